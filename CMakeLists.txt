@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(monotable VERSION 0.1.0 DESCRIPTION "DynamoDB single-table design for C++20" LANGUAGES CXX)
+
+option(MONOTABLE_LOCAL_ENGINE "Fetch dynoxide, and let client::local start it" ON)
+option(MONOTABLE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(MONOTABLE_BUILD_TESTS "Build the tests" OFF)
+option(MONOTABLE_BUILD_FUZZERS "Build the fuzzers, with clang" OFF)
+option(MONOTABLE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(MONOTABLE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${MONOTABLE_WERROR}>:-Werror>)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE monotable_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(monotable ${monotable_sources})
+add_library(monotable::monotable ALIAS monotable)
+target_compile_features(monotable PUBLIC cxx_std_20)
+target_include_directories(monotable
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_compile_definitions(monotable PRIVATE
+  MONOTABLE_VERSION="${PROJECT_VERSION}"
+  MONOTABLE_HAS_LOCAL_ENGINE=$<BOOL:${MONOTABLE_LOCAL_ENGINE}>)
+target_link_libraries(monotable PRIVATE
+  CURL::libcurl OpenSSL::Crypto simdjson::simdjson Threads::Threads monotable::deflate monotable::unistring)
+set_target_properties(monotable PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Lets the compiler inline within the library although it is position independent.
+target_compile_options(monotable PRIVATE -fno-semantic-interposition)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(monotable PROPERTIES SYSTEM ON)
+endif()
+
+if(MONOTABLE_LOCAL_ENGINE)
+  include(cmake/engine.cmake)
+endif()
+include(cmake/install.cmake)
+
+if(MONOTABLE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(MONOTABLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(MONOTABLE_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+if(MONOTABLE_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

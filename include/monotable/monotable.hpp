@@ -1,0 +1,15 @@
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "monotable/typed/bulk.hpp"
+#include "monotable/typed/client.hpp"
+#include "monotable/typed/entity.hpp"
+#include "monotable/typed/get.hpp"
+#include "monotable/typed/group.hpp"
+#include "monotable/typed/query.hpp"
+#include "monotable/typed/schema.hpp"
+#include "monotable/typed/untyped.hpp"
+#include "monotable/typed/update.hpp"
+#include "monotable/typed/write.hpp"
+#include "monotable/wire/json.hpp"
+// IWYU pragma: end_exports

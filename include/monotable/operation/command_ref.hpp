@@ -1,0 +1,16 @@
+#pragma once
+
+#include <variant>
+
+#include "monotable/request/command_spec.hpp"
+#include "monotable/request/delivery.hpp"
+
+namespace monotable::detail {
+
+/// Any command, borrowed.
+using command_ref =
+    std::variant<const get_spec*, const write_spec*, const read_spec*, const transact_get_spec*,
+                 const transact_write_spec*, const bulk_spec<get_spec>*,
+                 const bulk_spec<write_spec>*, const erase_collection_spec*, const table_spec*>;
+
+}  // namespace monotable::detail

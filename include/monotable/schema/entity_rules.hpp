@@ -1,0 +1,307 @@
+#pragma once
+
+// The rules that a whole entity must keep.
+
+#include <cstddef>
+#include <string_view>
+
+#include "monotable/schema/entity_spec.hpp"
+
+namespace monotable::detail {
+
+/// Marks the items that the library keeps for itself. An escaped key part never holds it.
+inline constexpr std::string_view reserved_prefix = "$mt#";
+
+constexpr bool is_reserved_key(std::string_view partition_key) {
+  for (std::size_t i = 0; i < partition_key.size(); ++i) {
+    if (partition_key[i] == '$' && (i == 0 || partition_key[i - 1] == '#') &&
+        partition_key.substr(i).starts_with(reserved_prefix)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+constexpr void check_names_field(std::span<const field_spec> fields, const key_part& part) {
+  bool found = false;
+  for (const field_spec& field : fields) found = found || field.name == part.field;
+  require(found, part.field, "the template names a field that the entity does not have");
+}
+
+constexpr void check_default(const field_spec& field, field_kind given) {
+  const bool widens = is_number(field.kind) && is_number(given) &&
+                      (given == field_kind::integer || field.kind != field_kind::integer);
+  require(given == field.kind || widens || field.kind == field_kind::any, field.name,
+          "the default has the wrong type for this field");
+}
+
+constexpr void check_role(std::span<const field_spec> fields, const field_spec& field,
+                          field_role role) {
+  require(field.role == field_role::none, field.name, "a field has only one role");
+  if (role == field_role::generated) {
+    require(field.kind == field_kind::string, field.name, "a generated id needs a string field");
+    return;
+  }
+  require(role != field_role::revision || (field.kind == field_kind::integer && !field.optional),
+          field.name, "a revision needs an integer field");
+  require(role == field_role::revision || field.kind == field_kind::timestamp, field.name,
+          "a created time, updated time or time to live needs a timestamp field");
+  for (const field_spec& other : fields)
+    require(other.role != role, field.name, "another field has this role already");
+}
+
+constexpr void check_part_formats(const key_part& part, const field_spec& field) {
+  require(field.storage != field_storage::hidden, field.name,
+          "a hidden field cannot be part of a key");
+  require(is_scalar(field.kind), field.name,
+          "a key part must be a string, enum, number, timestamp, bool or binary");
+  require(part.casing == letter_case::kept || field.kind == field_kind::string, field.name,
+          ":lower and :upper need a string field");
+  check_format(part.time, field.kind, field.name);
+  const bool numeric = is_numeric(part, field.kind);
+  require(numeric || (part.width == 0 && !part.ordered), field.name,
+          ":08 and :ordered need a number");
+  require(part.width == 0 || !part.ordered, field.name,
+          "a key part is padded or :ordered, not both");
+  require(!part.descending || numeric || field.kind == field_kind::timestamp, field.name,
+          ":desc needs a number or a timestamp");
+  require(part.pieces == 0 || field.kind == field_kind::string, field.name,
+          "only a string field can be split");
+}
+
+constexpr void check_text_template(const entity_spec& entity, const key_template& pattern) {
+  for (const key_part& part : pattern.parts) {
+    const field_spec& field = field_named(entity, part.field);
+    check_part_formats(part, field);
+    require(field.kind != field_kind::binary || part.shards > 0, field.name,
+            "a binary field can only be a whole binary key");
+    require(part.ends_key || part.followed_by.starts_with('#') ||
+                (part.raw && !part.followed_by.empty()) ||
+                (part.shards == 0 && has_fixed_width(part, field.kind)),
+            field.name,
+            "a part of varying width must end the key, or be followed by '#', or be :raw and "
+            "followed by text");
+  }
+}
+
+/// The type of the attribute that stores `field` as it is.
+constexpr bool is_stored_as(const field_spec& field, key_type type) {
+  if (!is_ordered(field.kind) || field.stored_format == format::gzip) return false;
+  if (field.kind == field_kind::binary) return type == key_type::binary;
+  const bool number = is_epoch(field.stored_format) ||
+                      (is_number(field.kind) && field.stored_format == format::native);
+  return type == (number ? key_type::number : key_type::string);
+}
+
+constexpr void check_native_template(const entity_spec& entity, const key_template& pattern,
+                                     const key_attribute& attribute) {
+  if (pattern.parts.empty() && attribute.type == key_type::number) {
+    require(pattern.lead == "0" || small_number(pattern.lead) > 0, attribute.name,
+            "a constant in a number key must be a whole number below 10000");
+    return;
+  }
+  require(pattern.lead.empty() && pattern.parts.size() == 1 && pattern.parts[0].ends_key,
+          attribute.name,
+          "the template of a number or binary key must be a single field, such as {score}");
+  const key_part& part = pattern.parts[0];
+  const field_spec& field = field_named(entity, part.field);
+  check_part_formats(part, field);
+  require(part.width == 0 && !part.ordered && !part.descending, field.name,
+          "a number key sorts by itself and takes no :08, :ordered or :desc");
+  if (attribute.type == key_type::binary) {
+    require(field.kind == field_kind::binary && part.shards == 0, field.name,
+            "a binary key needs a binary field");
+  } else {
+    require(is_numeric(part, field.kind) || part.shards > 0, field.name,
+            "a number key needs a number, or a timestamp with :epoch_seconds or :epoch_millis");
+  }
+}
+
+constexpr void check_key(const entity_spec& entity, const key_schema& key) {
+  const bool member = fills_key(entity, key);
+  std::size_t shard_parts = 0;
+  for (std::size_t position = 0; position < key.attributes.size(); ++position) {
+    const key_attribute& attribute = key.attributes[position];
+    const attribute_source source = source_of(entity, attribute.name);
+    if (source.from == attribute_source::origin::none) continue;
+    if (source.from == attribute_source::origin::field) {
+      require(is_stored_as(field_named(entity, source.pattern.parts[0].field), attribute.type),
+              attribute.name,
+              "a field that is itself a key attribute must be stored as the key's type");
+    } else if (source.from == attribute_source::origin::constant) {
+      require(attribute.type == key_type::string && !source.pattern.lead.empty(), attribute.name,
+              "a constant that is a key attribute must be a string");
+    } else if (attribute.type == key_type::string) {
+      check_text_template(entity, source.pattern);
+    } else {
+      check_native_template(entity, source.pattern, attribute);
+    }
+    if (!member) continue;
+    const bool sorts = position >= key.partition_size;
+    for (const key_part& part : source.pattern.parts) {
+      shard_parts += part.shards > 0 ? 1 : 0;
+      require(part.shards == 0 || (!sorts && shard_parts == 1 && key.sort_size() <= 1), part.field,
+              "a key has at most one shard part, in its partition key, and then one sort attribute "
+              "at most");
+      const bool plain_number = is_numeric(part, field_named(entity, part.field).kind) &&
+                                part.width == 0 && !part.ordered && !part.descending && !part.raw;
+      require(!sorts || attribute.type != key_type::string || !plain_number, part.field,
+              "a number in a string sort key needs a format: :08, :ordered, or :raw for no ranges");
+    }
+  }
+}
+
+constexpr void check_primary_key(const entity_spec& entity) {
+  const key_schema& key = entity.home->key();
+  require(fills_key(entity, key), entity.name,
+          "the entity has no primary key; declare it with .key()");
+  check_key(entity, key);
+  require(!is_reserved_key(source_of(entity, key.attributes[0].name).pattern.lead), entity.name,
+          "a partition key cannot use the reserved prefix $mt#");
+  for (const key_attribute& attribute : key.attributes) {
+    const attribute_source source = source_of(entity, attribute.name);
+    for (const key_part& part : source.pattern.parts) {
+      const field_spec& field = field_named(entity, part.field);
+      require(!field.optional, field.name, "a part of the primary key cannot be optional");
+      require(field.role == field_role::none || field.role == field_role::generated ||
+                  field.role == field_role::created,
+              field.name,
+              "a revision, updated time or time to live cannot be part of the primary key");
+    }
+  }
+}
+
+constexpr bool is_key_attribute(const table& home, std::string_view attribute) {
+  bool found = home.key().has(attribute);
+  for (const secondary_index& index : home.indexes()) found = found || index.key().has(attribute);
+  return found;
+}
+
+constexpr void check_fill(const entity_spec& entity, const fill_spec& fill) {
+  const attribute_source source = source_of(entity, fill.attribute);
+  if (source.from == attribute_source::origin::field) {
+    const std::string_view field = source.pattern.parts[0].field;
+    require(
+        fill.text.size() == field.size() + 2 && fill.text.substr(1, field.size()) == field &&
+            fill.text[0] == '{',
+        fill.attribute,
+        "a field is stored under this attribute's name, so its template must be just that field");
+  } else if (!is_key_attribute(*entity.home, fill.attribute)) {
+    check_text_template(entity, source.pattern);
+  }
+  for (const fill_spec& other : entity.fills) {
+    require(
+        other.attribute != fill.attribute || (other.text == fill.text && other.piece == fill.piece),
+        fill.attribute, "an attribute that several keys share must have the same template in each");
+  }
+}
+
+constexpr void check_field(const entity_spec& entity, const field_spec& field) {
+  if (field.storage == field_storage::hidden) {
+    require(field.role == field_role::none, field.name, "a hidden field cannot have a role");
+    return;
+  }
+  require(field.kind != field_kind::unsupported, field.name,
+          "monotable cannot store this field's type; give it a monotable::codec, or declare the "
+          "field hidden");
+  require(field.role == field_role::none || field.role == field_role::generated ||
+              (field.storage == field_storage::attribute && field.default_value.empty() &&
+               field.stored_format < format::string),
+          field.name,
+          "a revision, created or updated time, or time to live needs its own plain attribute, "
+          "with no default");
+  require(field.role != field_role::expiry || field.stored_format == format::epoch_seconds,
+          field.name, "a time to live is stored in epoch seconds");
+  if (field.storage == field_storage::key_only) {
+    bool recoverable = false;
+    for (const fill_spec& fill : entity.fills) {
+      const key_template pattern = template_of(fill);
+      for (const key_part& part : pattern.parts) {
+        recoverable = recoverable || (part.field == field.name && is_lossless(part, field));
+      }
+    }
+    require(recoverable, field.name,
+            "a key-only field needs a template that holds it exactly, with no case mapping or "
+            "coarser time");
+  }
+}
+
+/// Every attribute has one writer: a field, a pack, a template, a constant or the marker.
+constexpr void check_attribute_names(const entity_spec& entity) {
+  const auto is_fixed = [&entity](std::string_view attribute) {
+    bool found = attribute == entity.marker_attribute;
+    for (const constant_spec& constant : entity.constants)
+      found = found || constant.attribute == attribute;
+    return found;
+  };
+  for (const fill_spec& fill : entity.fills) {
+    require(!is_fixed(fill.attribute), fill.attribute,
+            "two things are stored under this attribute name");
+  }
+  for (std::size_t i = 0; i < entity.fields.size(); ++i) {
+    const field_spec& field = entity.fields[i];
+    if (field.storage > field_storage::packed) continue;
+    const bool packed = field.storage == field_storage::packed;
+    const std::string_view attribute = packed ? field.packed_in : field.stored_name;
+    bool taken = attribute.empty() || is_fixed(attribute) ||
+                 (packed && (source_of(entity, attribute).from != attribute_source::origin::none ||
+                             is_key_attribute(*entity.home, attribute)));
+    for (std::size_t j = 0; j < i; ++j) {
+      const field_spec& other = entity.fields[j];
+      taken = taken || (other.storage == field.storage && other.stored_name == field.stored_name &&
+                        other.packed_in == field.packed_in);
+    }
+    require(!taken, attribute, "two things are stored under this attribute name");
+  }
+}
+
+constexpr void check_sparse(const entity_spec& entity, std::string_view name) {
+  require(is_in_index(entity, name), name,
+          "the entity is not in this index; give it keys with .key(index, ...)");
+  bool can_leave = false;
+  for (const fill_spec& fill : entity.fills) {
+    bool exclusive = fill.use == fill_spec::purpose::key &&
+                     entity.home->key_of(name).has(fill.attribute) &&
+                     !entity.home->key().has(fill.attribute) &&
+                     source_of(entity, fill.attribute).from == attribute_source::origin::fill;
+    for (const secondary_index& other : entity.home->indexes()) {
+      exclusive = exclusive && (other.name() == name || !other.key().has(fill.attribute) ||
+                                !fills_key(entity, other.key()));
+    }
+    can_leave = can_leave || exclusive;
+  }
+  require(can_leave, name,
+          "an index with a condition needs a key attribute of its own, which the library can leave "
+          "out");
+}
+
+constexpr void check_unique(const entity_spec& entity, const unique_spec& unique) {
+  const auto check_claimable = [&entity](std::string_view name) {
+    const field_spec& field = field_named(entity, name);
+    require(
+        is_scalar(field.kind) && field.storage != field_storage::hidden, name,
+        "a unique field and its scope must be stored strings, numbers, times, bools or binaries");
+  };
+  check_claimable(unique.field);
+  for (const std::string_view scope : unique.within) check_claimable(scope);
+  require(!unique.ignore_case || field_named(entity, unique.field).kind == field_kind::string,
+          unique.field, "ignore_case needs a string field");
+  require(
+      entity.home->key().attributes[0].type != key_type::number, unique.field,
+      "a unique field needs a table whose partition key is a string or binary, to hold its claims");
+}
+
+/// Returns true, so that it can stand in a constant expression.
+constexpr bool check_entity(const entity_spec& entity) {
+  require(!entity.name.empty(), entity.home->name(), "an entity needs a name");
+  for (const fill_spec& fill : entity.fills) check_fill(entity, fill);
+  check_primary_key(entity);
+  for (const secondary_index& index : entity.home->indexes()) check_key(entity, index.key());
+  for (const field_spec& field : entity.fields) check_field(entity, field);
+  check_attribute_names(entity);
+  for (const sparse_spec& sparse : entity.sparse) check_sparse(entity, sparse.index);
+  for (const unique_spec& unique : entity.uniques) check_unique(entity, unique);
+  return true;
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "monotable/schema/field.hpp"
+#include "monotable/schema/key_template.hpp"
+#include "monotable/schema/table.hpp"
+
+namespace monotable::detail {
+
+/// An attribute that a template fills.
+struct fill_spec {
+  enum class purpose : std::uint8_t {
+    /// Written while the item is in an index, or table, that has it as a key.
+    key,
+    /// Written whenever its parts are present.
+    attribute,
+    /// The same, with every part raw.
+    composite,
+    /// One piece of the field that `text` names.
+    piece,
+  };
+
+  std::string_view attribute{};
+  std::string_view text{};
+  purpose use = purpose::key;
+  std::size_t piece = 0;
+  std::size_t pieces = 0;
+  char delimiter = 0;
+};
+
+struct sparse_spec {
+  std::string_view index;
+  /// A condition on the entity's fields.
+  condition (*when)() = nullptr;
+};
+
+struct unique_spec {
+  std::string_view field{};
+  bounded_list<std::string_view, 4> within{};
+  bool ignore_case = false;
+};
+
+struct constant_spec {
+  std::string_view attribute;
+  literal content;
+};
+
+/// All that is declared about an entity. It borrows everything.
+struct entity_spec {
+  const table* home = nullptr;
+  std::string_view name{};
+  /// Empty when there is no marker.
+  std::string_view marker_attribute{};
+  std::string_view marker_value{};
+  std::span<const field_spec> fields{};
+  std::span<const fill_spec> fills{};
+  std::span<const sparse_spec> sparse{};
+  std::span<const unique_spec> uniques{};
+  std::span<const constant_spec> constants{};
+};
+
+constexpr std::size_t field_position(std::span<const field_spec> fields, std::string_view name) {
+  std::size_t position = 0;
+  while (position < fields.size() && fields[position].name != name) ++position;
+  require(position < fields.size(), name, "the entity has no field with this name");
+  return position;
+}
+
+constexpr const field_spec& field_named(const entity_spec& entity, std::string_view name) {
+  return entity.fields[field_position(entity.fields, name)];
+}
+
+constexpr key_template template_of(const fill_spec& fill) {
+  if (fill.use == fill_spec::purpose::piece) {
+    key_template made;
+    made.parts.push_back({.field = fill.text,
+                          .followed_by = {},
+                          .ends_key = true,
+                          .raw = true,
+                          .piece = fill.piece,
+                          .pieces = fill.pieces,
+                          .delimiter = fill.delimiter});
+    return made;
+  }
+  key_template parsed = parse_key_template(fill.text);
+  if (fill.use == fill_spec::purpose::composite) {
+    for (key_part& part : parsed.parts) part.raw = true;
+  }
+  return parsed;
+}
+
+/// Where one of an entity's attributes gets its value.
+struct attribute_source {
+  enum class origin : std::uint8_t { none, field, fill, constant };
+
+  origin from = origin::none;
+  key_template pattern{};
+};
+
+constexpr attribute_source source_of(const entity_spec& entity, std::string_view attribute) {
+  using enum attribute_source::origin;
+  for (const field_spec& candidate : entity.fields) {
+    if (candidate.storage != field_storage::attribute || candidate.stored_name != attribute)
+      continue;
+    attribute_source source{.from = field};
+    source.pattern.parts.push_back({.field = candidate.name,
+                                    .followed_by = {},
+                                    .ends_key = true,
+                                    .raw = true,
+                                    .time = is_time_format(candidate.stored_format)
+                                                ? candidate.stored_format
+                                                : format::native});
+    return source;
+  }
+  for (const fill_spec& candidate : entity.fills) {
+    if (candidate.attribute == attribute) return {fill, template_of(candidate)};
+  }
+  for (const constant_spec& candidate : entity.constants) {
+    if (candidate.attribute == attribute) return {constant, {candidate.content.text(), {}}};
+  }
+  if (attribute == entity.marker_attribute) return {constant, {entity.marker_value, {}}};
+  return {};
+}
+
+/// Whether the entity gives a value to every attribute of `key`.
+constexpr bool fills_key(const entity_spec& entity, const key_schema& key) {
+  bool all = true;
+  for (const key_attribute& attribute : key.attributes) {
+    all = all && source_of(entity, attribute.name).from != attribute_source::origin::none;
+  }
+  return all;
+}
+
+constexpr bool is_in_index(const entity_spec& entity, std::string_view index) {
+  return index.empty() || (entity.home->index_position(index) < entity.home->indexes().size() &&
+                           fills_key(entity, entity.home->key_of(index)));
+}
+
+}  // namespace monotable::detail

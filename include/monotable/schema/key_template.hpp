@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "monotable/schema/field.hpp"
+#include "monotable/schema/rule.hpp"
+
+namespace monotable::detail {
+
+enum class letter_case : std::uint8_t { kept, lower, upper };
+
+/// One `{field:format}` of a template, with the literal text on each side of it.
+struct key_part {
+  std::string_view field;
+  std::string_view followed_by;
+  bool ends_key = false;
+  bool raw = false;
+  bool ordered = false;
+  bool descending = false;
+  letter_case casing = letter_case::kept;
+  format time = format::native;
+  std::size_t width = 0;
+  /// Not the field but its hash, modulo this.
+  std::size_t shards = 0;
+  /// For a split field: which piece, of how many.
+  std::size_t piece = 0;
+  std::size_t pieces = 0;
+  char delimiter = 0;
+};
+
+struct key_template {
+  std::string_view lead;
+  bounded_list<key_part, 12> parts;
+};
+
+/// Whether the part is written as a number. A time in an epoch format is.
+constexpr bool is_numeric(const key_part& part, field_kind kind) {
+  return is_number(kind) || is_epoch(part.time);
+}
+
+constexpr bool has_fixed_width(const key_part& part, field_kind kind) {
+  return part.width > 0 || (kind == field_kind::timestamp && !is_epoch(part.time));
+}
+
+/// Whether the field's stored value can be read back from the part.
+constexpr bool is_lossless(const key_part& part, const field_spec& field) {
+  return part.casing == letter_case::kept && part.shards == 0 &&
+         (part.time == format::native || part.time == format::epoch_millis ||
+          part.time == field.stored_format);
+}
+
+/// The number that `digits` spells, or 0.
+constexpr std::size_t small_number(std::string_view digits) {
+  std::size_t number = 0;
+  for (const char c : digits) {
+    if (c < '0' || c > '9' || digits.size() > 4) return 0;
+    number = (number * 10) + static_cast<std::size_t>(c - '0');
+  }
+  return number;
+}
+
+constexpr format time_format_named(std::string_view name) {
+  if (name == "year") return format::year;
+  if (name == "month") return format::month;
+  if (name == "date") return format::date;
+  if (name == "hour") return format::hour;
+  if (name == "seconds") return format::seconds;
+  if (name == "epoch_seconds") return format::epoch_seconds;
+  return name == "epoch_millis" ? format::epoch_millis : format::native;
+}
+
+constexpr void add_format(key_part& part, std::string_view name) {
+  if (name == "raw") {
+    part.raw = true;
+  } else if (name == "lower" || name == "upper") {
+    require(part.casing == letter_case::kept, part.field, "a key part maps case only once");
+    part.casing = name == "lower" ? letter_case::lower : letter_case::upper;
+  } else if (name == "ordered") {
+    part.ordered = true;
+  } else if (name == "desc") {
+    part.descending = true;
+  } else if (name.starts_with('0')) {
+    part.width = small_number(name);
+    require(part.width >= 1 && part.width <= 38, name,
+            "a padded key part is 01 to 038 digits wide");
+  } else if (name.starts_with("shard(") && name.ends_with(')')) {
+    part.shards = small_number(name.substr(6, name.size() - 7));
+    require(part.shards >= 2 && part.shards <= 256, name, "a key has 2 to 256 shards");
+  } else {
+    require(part.time == format::native, part.field, "a key part has only one time format");
+    part.time = time_format_named(name);
+    require(
+        part.time != format::native, name,
+        "unknown key format; use raw, lower, upper, 08, ordered, desc, shard(8) or a time format");
+  }
+}
+
+/// Removes and returns the text before the first `stop`, or all of it.
+constexpr std::string_view take_until(std::string_view& text, char stop) {
+  std::size_t size = 0;
+  while (size < text.size() && text[size] != stop) ++size;
+  const std::string_view taken = text.substr(0, size);
+  text.remove_prefix(size);
+  return taken;
+}
+
+constexpr std::string_view take_literal(std::string_view& text) {
+  const std::string_view literal = take_until(text, '{');
+  for (const char c : literal) require(c != '}', literal, "the template has a '}' with no '{'");
+  return literal;
+}
+
+constexpr key_template parse_key_template(const std::string_view whole) {
+  require(!whole.empty(), whole, "a template cannot be empty");
+  std::string_view rest = whole;
+  key_template parsed;
+  parsed.lead = take_literal(rest);
+  while (!rest.empty()) {
+    std::string_view inside = take_until(rest, '}').substr(1);
+    require(!rest.empty(), whole, "the template has a '{' with no '}'");
+    rest.remove_prefix(1);
+
+    key_part part;
+    part.field = take_until(inside, ':');
+    while (!inside.empty()) {
+      inside.remove_prefix(1);
+      add_format(part, take_until(inside, ':'));
+    }
+    part.followed_by = take_literal(rest);
+    part.ends_key = rest.empty() && part.followed_by.empty();
+    require(!parsed.parts.full(), whole, "a template has at most 12 parts");
+    parsed.parts.push_back(part);
+  }
+  return parsed;
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,150 @@
+#pragma once
+
+// The rules that the entities of one table must keep together.
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "monotable/schema/entity_spec.hpp"
+
+namespace monotable::detail {
+
+/// One position in the texts that a template can give.
+struct key_symbol {
+  /// Zero where the character varies.
+  char exactly = 0;
+  char never = 0;
+  bool digit = false;
+  letter_case casing = letter_case::kept;
+  /// It stands for any number of characters, none included.
+  bool repeats = false;
+
+  [[nodiscard]] constexpr bool accepts(char c) const {
+    if (exactly != 0) return c == exactly;
+    if (digit) return c >= '0' && c <= '9';
+    if (casing == letter_case::lower && c >= 'A' && c <= 'Z') return false;
+    return c != never && (casing != letter_case::upper || c < 'a' || c > 'z');
+  }
+
+  /// A character that both accept, or zero.
+  [[nodiscard]] constexpr char shared_with(const key_symbol& other) const {
+    const char fixed = exactly != 0 ? exactly : other.exactly;
+    const char candidate = fixed != 0 ? fixed : '1';
+    return accepts(candidate) && other.accepts(candidate) ? candidate : '\0';
+  }
+};
+
+constexpr std::size_t iso_length(format form) {
+  switch (form) {
+    case format::year: return 4;
+    case format::month: return 7;
+    case format::date: return 10;
+    case format::hour: return 13;
+    case format::seconds: return 19;
+    default: return 24;
+  }
+}
+
+constexpr void add_symbols(std::vector<key_symbol>& symbols, const key_part& part,
+                           field_kind kind) {
+  if (part.shards == 0 && has_fixed_width(part, kind)) {
+    constexpr std::string_view iso_shape = "0000-00-00T00:00:00.000Z";
+    for (std::size_t i = 0; i < (part.width > 0 ? part.width : iso_length(part.time)); ++i) {
+      const bool digit = part.width > 0 || iso_shape[i] == '0';
+      symbols.push_back({.exactly = digit ? '\0' : iso_shape[i], .digit = digit});
+    }
+    return;
+  }
+  key_symbol symbol{.never = '#', .digit = part.shards > 0, .casing = part.casing};
+  if (is_numeric(part, kind) && !part.ordered && !part.descending) {
+    symbol.casing = letter_case::lower;  // A plain number has no capital letters.
+  } else if (part.raw) {
+    symbol.never = part.followed_by.size() == 1 ? part.followed_by[0] : '\0';
+  }
+  if (!part.raw) symbols.push_back(symbol);
+  symbol.repeats = true;
+  symbols.push_back(symbol);
+}
+
+constexpr std::vector<key_symbol> symbols_of(const entity_spec& entity,
+                                             const key_template& pattern) {
+  std::vector<key_symbol> symbols;
+  for (const char c : pattern.lead) symbols.push_back({.exactly = c});
+  for (const key_part& part : pattern.parts) {
+    add_symbols(symbols, part, field_named(entity, part.field).kind);
+    for (const char c : part.followed_by) symbols.push_back({.exactly = c});
+  }
+  return symbols;
+}
+
+/// Whether one text matches both, by walking the two in step.
+constexpr bool can_match_same_text(const std::vector<key_symbol>& left,
+                                   const std::vector<key_symbol>& right) {
+  const std::size_t columns = right.size() + 1;
+  std::vector<char> reached((left.size() + 1) * columns);
+  reached[0] = 1;
+  for (std::size_t at = 0; at < reached.size(); ++at) {
+    if (reached[at] == 0) continue;
+    const std::size_t i = at / columns;
+    const std::size_t j = at % columns;
+    if (i < left.size() && left[i].repeats) reached[at + columns] = 1;
+    if (j < right.size() && right[j].repeats) reached[at + 1] = 1;
+    if (i < left.size() && j < right.size() && left[i].shared_with(right[j]) != 0) {
+      reached[at + (left[i].repeats ? 0 : columns) + (right[j].repeats ? 0 : 1)] = 1;
+    }
+  }
+  return reached.back() != 0;
+}
+
+/// Whether an item of each entity can have the same primary key.
+constexpr bool keys_can_collide(const entity_spec& left, const entity_spec& right) {
+  const key_schema& key = left.home->key();
+  // The sort key goes first, because it settles most pairs by its leading text alone.
+  for (std::size_t position = key.attributes.size(); position-- > 0;) {
+    const key_template mine = source_of(left, key.attributes[position].name).pattern;
+    const key_template theirs = source_of(right, key.attributes[position].name).pattern;
+    if (!mine.lead.starts_with(theirs.lead) && !theirs.lead.starts_with(mine.lead)) return false;
+    if (!can_match_same_text(symbols_of(left, mine), symbols_of(right, theirs))) return false;
+  }
+  return true;
+}
+
+/// The table's time-to-live attribute, or an empty name.
+constexpr std::string_view expiry_attribute_of(const table& home,
+                                               std::span<const entity_spec> entities) {
+  std::string_view attribute = home.expiry_attribute();
+  for (const entity_spec& entity : entities) {
+    for (const field_spec& field : entity.fields) {
+      if (field.role != field_role::expiry) continue;
+      require(attribute.empty() || attribute == field.stored_name, field.name,
+              "a table has one time-to-live attribute; name it with table.time_to_live()");
+      attribute = field.stored_name;
+    }
+  }
+  return attribute;
+}
+
+constexpr void check_schema(const table& home, std::span<const entity_spec> entities) {
+  const std::string_view expiry = expiry_attribute_of(home, entities);
+  for (std::size_t i = 0; i < entities.size(); ++i) {
+    const entity_spec& entity = entities[i];
+    require(entity.home->name() == home.name(), entity.name, "the entity belongs to another table");
+    for (const field_spec& field : entity.fields) {
+      require(
+          field.storage != field_storage::attribute || field.stored_name != expiry ||
+              field.role == field_role::expiry,
+          field.name,
+          "this field is stored in the time-to-live attribute, so DynamoDB would delete its items");
+    }
+    for (const entity_spec& other : entities.first(i)) {
+      require(other.name != entity.name && other.marker_value != entity.marker_value, entity.name,
+              "two entities cannot have the same name or type marker");
+      require(!keys_can_collide(entity, other), entity.name,
+              "two entities can have the same primary key; start their keys with different text");
+    }
+  }
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "monotable/expression/condition.hpp"
+#include "monotable/value/function_ref.hpp"
+
+namespace monotable::detail {
+
+/// Whether `inner` is `outer` or lies below it.
+bool encloses(const path& outer, const path& inner);
+
+void for_each_path(const operand& term, function_ref<void(const path&)> visit);
+void for_each_path(const condition& test, function_ref<void(const path&)> visit);
+
+/// Whether a user's own condition is among its tests. Only DynamoDB can evaluate those.
+bool has_custom(const condition& test);
+
+/// The same operand with each value and path replaced.
+operand map_leaves(const operand& term, function_ref<operand(const operand&)> replace);
+/// The same combination with each test replaced. A user's own conditions stay.
+condition map_tests(const condition& test, function_ref<condition(const condition&)> replace);
+
+/// A condition that never holds. DynamoDB has no constant for it.
+condition never(const path& any_attribute);
+
+}  // namespace monotable::detail

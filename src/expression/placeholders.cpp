@@ -1,0 +1,52 @@
+#include "monotable/expression/placeholders.hpp"
+
+#include <algorithm>
+
+#include "expression/inspect.hpp"
+#include "value/text.hpp"
+
+namespace monotable {
+
+std::string placeholders::add_name(const std::string& name) {
+  const auto number = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+  if (number == names_.size()) names_.push_back(name);
+  return detail::concat("#n", std::to_string(number));
+}
+
+std::string placeholders::add(const path& place) {
+  std::string text = add_name(place.root());
+  for (const path::step& next : place.steps()) {
+    text += next.is_index ? detail::concat("[", std::to_string(next.index), "]")
+                          : "." + add_name(next.name);
+  }
+  return text;
+}
+
+std::string placeholders::add(const operand& term) {
+  using enum operand::kind;
+  if (term.type() == path) return add(term.place());
+  if (term.type() == literal) {
+    values_.push_back(term);
+    return detail::concat(":v", std::to_string(values_.size() - 1));
+  }
+  const std::string first = add(term.arguments().at(0));
+  if (term.type() == size) return detail::concat("size(", first, ")");
+  const std::string second = add(term.arguments().at(1));
+  if (term.type() == sum) return detail::concat(first, " + ", second);
+  if (term.type() == difference) return detail::concat(first, " - ", second);
+  return detail::concat(term.type() == list_append ? "list_append(" : "if_not_exists(", first, ", ",
+                        second, ")");
+}
+
+std::string render_projection(const std::vector<path>& paths, placeholders& out) {
+  std::string text;
+  for (const path& place : paths) {
+    const bool covered = std::ranges::any_of(paths, [&](const path& other) {
+      return detail::encloses(other, place) && (&other < &place || !detail::encloses(place, other));
+    });
+    if (!covered) text.append(text.empty() ? "" : ", ").append(out.add(place));
+  }
+  return text;
+}
+
+}  // namespace monotable

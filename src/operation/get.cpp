@@ -1,0 +1,212 @@
+#include "operation/get.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+
+#include "operation/bulk_pacer.hpp"
+#include "operation/fetch.hpp"
+#include "request/item_key.hpp"
+#include "request/read_plan.hpp"
+#include "request/transaction_plan.hpp"
+#include "schema/item_writing.hpp"
+#include "value/attempt.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+/// Empty for the whole item.
+std::vector<path> projection_of(const get_spec& get) {
+  if (get.chosen.empty()) return {};
+  if (const entity_model* entity = get.address.entity)
+    return projection_for(*entity, chosen_fields(*entity, get.chosen));
+  std::vector<path> paths = get.chosen;
+  for (const key_attribute& attribute : get.address.home->key().attributes)
+    paths.emplace_back(attribute.name);
+  return paths;
+}
+
+/// Hands an item over, unless it is expired or another entity's.
+void deliver(session& call, const get_spec& get, std::size_t slot,
+             const std::optional<value_reader>& stored, result_sink& sink) {
+  const entity_model* entity = get.address.entity;
+  if (!stored) return;
+  std::vector<const field_model*> chosen;
+  if (entity != nullptr) {
+    if (!belongs_to(*entity, *stored) ||
+        (entity->expiry != nullptr && is_expired(*entity, *stored, call.world.now())))
+      return;
+    chosen = chosen_fields(*entity, get.chosen);
+  }
+  ++call.used.items_returned;
+  sink.accept({.slot = slot, .entity = entity, .stored = *stored, .chosen = chosen});
+}
+
+/// A member of a batch or transaction, as the item to read.
+wanted_item wanted_by(const get_spec& get, std::size_t position) {
+  auto wanted = attempt([&get] {
+    if (!get.unique_fields.empty())
+      fail(errc::invalid_command, "a lookup by a unique field cannot join a batch or transaction");
+    return wanted_item{get.address.home, key_at(get.address)};
+  });
+  if (wanted) return std::move(*wanted);
+  error failure = wanted.error();
+  if (get.address.entity != nullptr) failure.details().entity = get.address.entity->spec.name;
+  failure.details().command_index = position;
+  fail(std::move(failure));
+}
+
+task<> run_unique_lookup(session& call, const get_spec& get, result_sink& sink) {
+  const entity_model& entity = *get.address.entity;
+  item fields;
+  for (const auto& [name, plain] : get.unique_fields)
+    fields.emplace(name, as_read_back(entity.field(name), plain));
+  const auto unique = std::ranges::find_if(entity.uniques, [&](const unique_model& candidate) {
+    return candidate.within.size() + 1 == fields.size() && claim_key(entity, candidate, fields);
+  });
+  if (unique == entity.uniques.end())
+    fail(errc::invalid_command, "give one unique field, and the fields of its scope");
+
+  const fetch_options options{.consistent = get.consistent, .parameters = get.parameters};
+  const std::vector<wanted_item> claim{
+      {&entity.home(), claim_key(entity, *unique, fields).value()}};
+  const fetched_items claimed = co_await fetch_items(call, claim, options);
+  const auto& stored_claim = claimed.items.front();
+  const auto owner_key = stored_claim ? stored_claim->find(claim_owner_attribute) : std::nullopt;
+  if (!owner_key) co_return;
+
+  const std::vector<wanted_item> owner{{&entity.home(), owner_key->to_item()}};
+  const fetched_items fetched = co_await fetch_items(call, owner, options);
+  const auto& stored = fetched.items.front();
+  // The owner may have given the value up between the two reads.
+  if (stored && claim_key(entity, *unique, read_fields(entity, *stored, entity.claim_inputs)) ==
+                    claim.front().key) {
+    deliver(call, get, 0, stored, sink);
+  }
+}
+
+task<> run_key_get(session& call, const get_spec& get, result_sink& sink) {
+  const wanted_item wanted{get.address.home, key_at(get.address)};
+  const fetch_options options{get.consistent, projection_of(get), get.parameters};
+  const std::span<const wanted_item> one(&wanted, 1);
+  const fetched_items fetched = co_await fetch_items(call, one, options);
+  deliver(call, get, 0, fetched.items.front(), sink);
+}
+
+/// Up to one request's worth of a bulk read.
+struct get_chunk {
+  std::vector<get_spec> gets;
+  std::vector<wanted_item> wanted;
+  fetch_options options;
+  std::optional<task<fetched_items>> reading;
+};
+
+/// Null at the end of the input.
+std::unique_ptr<get_chunk> next_chunk(const bulk_spec<get_spec>& bulk,
+                                      const bulk_spec<get_spec>::feed& feed, std::size_t first) {
+  auto chunk = std::make_unique<get_chunk>();
+  chunk->options = {
+      .consistent = bulk.consistent, .parameters = bulk.parameters, .always_batch = true};
+  bool all_choose = true;
+  for (get_spec get; chunk->gets.size() < max_batch_get_keys && feed(get); get = {}) {
+    chunk->wanted.push_back(wanted_by(get, first + chunk->gets.size()));
+    chunk->options.consistent = chunk->options.consistent || get.consistent;
+    all_choose = all_choose && !get.chosen.empty();
+    std::ranges::move(projection_of(get), std::back_inserter(chunk->options.projection));
+    chunk->gets.push_back(std::move(get));
+  }
+  if (!all_choose) chunk->options.projection.clear();
+  return chunk->gets.empty() ? nullptr : std::move(chunk);
+}
+
+task<> read_in_order(session& call, const bulk_spec<get_spec>& bulk, result_sink& sink) {
+  const auto feed = bulk.open();
+  bulk_pacer pacer(call, bulk.limits);
+  std::deque<std::unique_ptr<get_chunk>> window;
+  std::size_t taken = 0;
+  for (bool more = true; more || !window.empty();) {
+    while (more && window.size() < pacer.width()) {
+      auto chunk = next_chunk(bulk, feed, taken);
+      more = chunk && chunk->gets.size() == max_batch_get_keys;
+      if (!chunk) break;
+      taken += chunk->gets.size();
+      const double units =
+          static_cast<double>(chunk->gets.size()) / (chunk->options.consistent ? 1 : 2);
+      co_await pacer.admit(units);
+      chunk->reading.emplace(fetch_items(call, chunk->wanted, chunk->options));
+      window.push_back(std::move(chunk));
+    }
+    if (window.empty()) break;
+    const get_chunk& oldest = *window.front();
+    const fetched_items fetched = co_await oldest.reading.value();
+    for (std::size_t i = 0; i < oldest.gets.size(); ++i, ++sink.count)
+      deliver(call, oldest.gets[i], sink.count, fetched.items[i], sink);
+    window.pop_front();
+    pacer.finished_one();
+    co_await call.hand_over();
+  }
+}
+
+}  // namespace
+
+task<> run_get(session& call, const get_spec& get, result_sink& sink) {
+  return get.unique_fields.empty() ? run_key_get(call, get, sink)
+                                   : run_unique_lookup(call, get, sink);
+}
+
+task<> run_transact_get(session& call, const transact_get_spec& transaction, result_sink& sink) {
+  const auto& gets = transaction.gets;
+  if (gets.empty()) co_return;
+  if (gets.size() > max_transaction_actions)
+    fail(errc::invalid_command, "a transaction reads at most 100 items");
+  std::vector<std::string> identities;
+  json_writer out;
+  out.open_object().key("TransactItems").open_array();
+  for (std::size_t i = 0; i < gets.size(); ++i) {
+    const wanted_item wanted = wanted_by(gets[i], i);
+    identities.push_back(identity_of(*wanted.home, value_reader(wanted.key)));
+    if (const auto first = std::ranges::find(identities, identities.back());
+        first + 1 != identities.end()) {
+      fail(errc::invalid_command,
+           concat("a transaction cannot touch one item twice, but commands ",
+                  std::to_string(first - identities.begin()), " and ", std::to_string(i), " do"));
+    }
+    json_writer members;
+    write_get_members(call.context.open(members, *wanted.home), wanted.key, projection_of(gets[i]));
+    out.open_object()
+        .key("Get")
+        .raw(with_parameters(members.close_object().take(), gets[i].parameters))
+        .close_object();
+  }
+  const response received =
+      co_await send(call, "TransactGetItems",
+                    call.context.close(out.close_array(), transaction.parameters), effect::read);
+  if (received.refusal) fail(*received.refusal);
+  const auto answers = received.body["Responses"].elements();
+  if (answers.size() != gets.size())
+    fail(errc::service_failed, "the reply does not answer every get");
+  for (; sink.count < gets.size(); ++sink.count) {
+    if (const json_node stored = answers[sink.count]["Item"]) {
+      ++call.used.items_read;
+      deliver(call, gets[sink.count], sink.count, stored.as_item(), sink);
+    }
+  }
+}
+
+task<> run_bulk_get(session& call, const bulk_spec<get_spec>& bulk, result_sink& sink) {
+  try {
+    co_await read_in_order(call, bulk, sink);
+  } catch (const exception& stopped) {
+    if (sink.count == 0 || call.lazy) throw;
+    error failure(errc::incomplete,
+                  concat("stopped after ", std::to_string(sink.count), " keys: ", stopped.what()));
+    failure.details().stopped_at = sink.count;
+    failure.details().unfinished.push_back(
+        {stopped.error().command_index().value_or(sink.count), stopped.error()});
+    failure.details().partial = sink.take_partial();
+    fail(std::move(failure));
+  }
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,134 @@
+#include "operation/operation.hpp"
+
+#include "operation/bulk_write.hpp"
+#include "operation/get.hpp"
+#include "operation/read.hpp"
+#include "operation/table_admin.hpp"
+#include "operation/write.hpp"
+#include "value/attempt.hpp"
+
+namespace monotable::detail {
+namespace {
+
+std::string name_of(const entity_model* entity) {
+  return entity != nullptr ? std::string(entity->spec.name) : "";
+}
+
+struct labeller {
+  command_label operator()(const get_spec* get) const {
+    return {"get", name_of(get->address.entity)};
+  }
+  command_label operator()(const write_spec* write) const {
+    return {to_string(write->kind), name_of(write->address.entity)};
+  }
+  command_label operator()(const transact_get_spec* /*transaction*/) const {
+    return {"transact_get"};
+  }
+  command_label operator()(const transact_write_spec* /*transaction*/) const {
+    return {"transaction"};
+  }
+  command_label operator()(const bulk_spec<get_spec>* bulk) const {
+    return {"batch_get", name_of(bulk->entity)};
+  }
+  command_label operator()(const bulk_spec<write_spec>* bulk) const {
+    return {"batch_write", name_of(bulk->entity)};
+  }
+  command_label operator()(const table_spec* command) const {
+    return {command->create ? "create_table" : "delete_table"};
+  }
+
+  command_label operator()(const read_spec* read) const {
+    command_label label{read->is_scan ? "scan" : "query", {}, read->index};
+    for (const read_spec::source& source : read->sources)
+      label.entity.append(label.entity.empty() ? "" : "+").append(name_of(source.entity));
+    return label;
+  }
+
+  command_label operator()(const erase_collection_spec* collection) const {
+    command_label label = (*this)(&collection->query);
+    label.operation = "erase_collection";
+    return label;
+  }
+};
+
+struct starter {
+  session& call;
+  result_sink& sink;
+
+  task<> operator()(const get_spec* get) const { return run_get(call, *get, sink); }
+  task<> operator()(const write_spec* write) const { return run_write(call, *write, sink); }
+  task<> operator()(const read_spec* read) const { return run_read(call, *read, sink); }
+  task<> operator()(const transact_get_spec* gets) const {
+    return run_transact_get(call, *gets, sink);
+  }
+  task<> operator()(const transact_write_spec* writes) const {
+    return run_transaction(call, *writes, sink);
+  }
+  task<> operator()(const bulk_spec<get_spec>* bulk) const {
+    return run_bulk_get(call, *bulk, sink);
+  }
+  task<> operator()(const bulk_spec<write_spec>* bulk) const {
+    return run_bulk_write(call, *bulk, sink);
+  }
+  task<> operator()(const erase_collection_spec* collection) const {
+    return run_erase_collection(call, *collection, sink);
+  }
+  task<> operator()(const table_spec* command) const { return run_table_command(call, *command); }
+};
+
+/// Keeps the first request, and never answers.
+class recording_carrier final : public carrier {
+ public:
+  explicit recording_carrier(timestamp time) : time_(time) {}
+
+  void start(exchange& wanted) override {
+    if (!first && !wanted.operation.empty()) first = {std::string(wanted.operation), *wanted.body};
+  }
+  void abandon(exchange& /*unwanted*/) override {}
+  [[nodiscard]] timestamp now() const override { return time_; }
+  [[nodiscard]] std::chrono::milliseconds elapsed() const override { return {}; }
+
+  std::optional<request> first;
+
+ private:
+  timestamp time_;
+};
+
+class null_sink final : public result_sink {
+ public:
+  void accept(const delivery& /*found*/) override {}
+};
+
+}  // namespace
+
+command_label label_of(command_ref command) { return std::visit(labeller(), command); }
+
+task<> start_operation(session& call, command_ref command, result_sink& sink) {
+  try {
+    const task<> running = std::visit(starter{call, sink}, command);
+    co_await running;
+  } catch (const exception& thrown) {
+    error failure = thrown.error();
+    error_details& details = failure.details();
+    const command_label label = label_of(command);
+    if (details.operation.empty()) details.operation = label.operation;
+    if (details.entity.empty()) details.entity = label.entity;
+    fail(std::move(failure));
+  }
+}
+
+result<request> first_request(const operation_settings& settings, command_ref command,
+                              timestamp now) {
+  recording_carrier recorder(now);
+  session call(recorder, settings, false);
+  null_sink sink;
+  task<> running = start_operation(call, command, sink);
+  return attempt([&] {
+    if (running.done()) running.get();
+    if (!recorder.first)
+      fail(errc::invalid_command, "the command has nothing to ask, so it sends no request");
+    return std::move(*recorder.first);
+  });
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "monotable/operation/command_ref.hpp"
+#include "monotable/request/request.hpp"
+#include "monotable/value/result.hpp"
+#include "operation/session.hpp"
+#include "operation/task.hpp"
+
+namespace monotable::detail {
+
+/// What a command is, for errors and reports.
+struct command_label {
+  std::string_view operation;
+  /// A collection's entities are joined by `+`. Empty for untyped and mixed commands.
+  std::string entity{};
+  std::string_view index{};
+};
+
+command_label label_of(command_ref command);
+
+/// Starts any command. Its failure names the operation and the entity.
+task<> start_operation(session& call, command_ref command, result_sink& sink);
+
+/// The first request that the command would send.
+result<request> first_request(const operation_settings& settings, command_ref command,
+                              timestamp now);
+
+}  // namespace monotable::detail

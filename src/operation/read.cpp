@@ -1,0 +1,335 @@
+#include "operation/read.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "operation/fetch.hpp"
+#include "request/cursor_codec.hpp"
+#include "request/item_key.hpp"
+#include "request/read_plan.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+/// One shard or segment, a page at a time.
+struct stream {
+  key_range range;
+  /// The last entry taken, which is where a cursor resumes.
+  item position;
+  /// Where the next request starts.
+  item resume;
+  json_document page;
+  /// The page's items. If more pages follow, the last entry is only the key where this one ended,
+  /// so that a merge can move past items that a filter removed.
+  std::vector<json_node> entries;
+  std::size_t next = 0;
+  bool has_more_pages = true;
+  /// On resuming a merge: entries with this sort key were taken before the cursor was made.
+  std::optional<value> taken_sort_key;
+
+  [[nodiscard]] bool has_entry() const { return next < entries.size(); }
+  [[nodiscard]] bool needs_page() const { return !has_entry() && has_more_pages; }
+};
+
+struct candidate {
+  std::size_t stream;
+  std::size_t source;
+  value_reader stored;
+};
+
+class read_run {
+ public:
+  read_run(session& call, const read_spec& spec, result_sink& sink)
+      : call_(call), spec_(spec), sink_(sink), plan_(spec), streams_(plan_.stream_count()) {
+    for (stream& one : streams_) {
+      one.range = plan_.range();
+      one.has_more_pages = !one.range.empty();
+    }
+    if (!spec.cursor.empty()) resume(codec().decode(spec.cursor));
+  }
+
+  task<> run() {
+    std::vector<read_position> before_first_match;
+    while (remaining() > 0 && has_more()) {
+      if (sink_.count == 0 && pages_ > 0) before_first_match = positions();
+      if (!call_.lazy && pages_ >= spec_.page_budget + streams_.size() - 1 &&
+          std::ranges::any_of(streams_, &stream::needs_page)) {
+        fail_on_budget(before_first_match);
+      }
+      co_await fetch_pages();
+      const std::vector<candidate> candidates = take_candidates();
+      sink_.expect(spec_.count_only ? 0 : candidates.size());
+      if (plan_.fetches_items()) {
+        co_await deliver_followed(candidates);
+      } else {
+        const timestamp now = call_.world.now();
+        for (const candidate& found : candidates) deliver(found, found.stored, now);
+      }
+      co_await call_.hand_over();
+    }
+    finish_page();
+  }
+
+ private:
+  [[nodiscard]] std::size_t remaining() const {
+    return spec_.limit ? *spec_.limit - sink_.count : unlimited;
+  }
+
+  [[nodiscard]] bool has_more() const {
+    return std::ranges::any_of(
+        streams_, [](const stream& one) { return one.has_entry() || one.has_more_pages; });
+  }
+
+  [[nodiscard]] cursor_codec codec() const {
+    return {plan_.fingerprint(), plan_.position_attributes(), streams_.size(),
+            call_.settings.cursor_secrets};
+  }
+
+  [[nodiscard]] item position_of(const value_reader& stored) const {
+    item key = extract_key(spec_.home->key(), stored);
+    if (!spec_.index.empty()) key.merge(extract_key(spec_.home->key_of(spec_.index), stored));
+    return key;
+  }
+
+  /// A merge is ordered by sort key and then by shard, so one position resumes every shard.
+  void resume_merge(const read_position& from) {
+    last_stream_ = from.stream;
+    if (from.key.empty()) return;
+    if (!plan_.holds_position(from.stream, from.key))
+      fail(errc::invalid_cursor, "the cursor points outside the query");
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      stream& one = streams_[i];
+      const bool came_earlier = plan_.descends() ? i > from.stream : i < from.stream;
+      if (i == from.stream) {
+        one.position = one.resume = from.key;
+      } else if (const value* sort_key = find(from.key, plan_.sort_attribute())) {
+        one.range = plan_.range_from(*sort_key);
+        one.has_more_pages = !one.range.empty();
+        if (came_earlier) one.taken_sort_key = *sort_key;
+      } else {
+        one.has_more_pages = !came_earlier;
+      }
+    }
+  }
+
+  void resume(const std::vector<read_position>& from) {
+    if (!spec_.is_scan) {
+      resume_merge(from.front());
+      return;
+    }
+    for (stream& one : streams_) one.has_more_pages = false;
+    for (const read_position& position : from) {
+      stream& one = streams_[position.stream];
+      one.has_more_pages = true;
+      one.position = one.resume = position.key;
+    }
+  }
+
+  [[nodiscard]] std::vector<read_position> positions() const {
+    if (!spec_.is_scan) return {{last_stream_, streams_[last_stream_].position}};
+    std::vector<read_position> unfinished;
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      if (streams_[i].has_entry() || streams_[i].has_more_pages)
+        unfinished.push_back({i, streams_[i].position});
+    }
+    return unfinished;
+  }
+
+  /// Asks for just what is lacking at first, and for more as items turn out not to match.
+  [[nodiscard]] std::optional<std::size_t> request_limit() const {
+    constexpr std::size_t more_than_a_page_holds = 1'000'000;
+    if (remaining() >= more_than_a_page_holds) return std::nullopt;
+    std::size_t wanted = remaining();
+    if (streams_.size() > 1) wanted = std::min(wanted, (2 * wanted / streams_.size()) + 2);
+    if (evaluated_ > sink_.count && passed_over_)
+      wanted *=
+          2 * std::min((evaluated_ + sink_.count) / (sink_.count + 1), more_than_a_page_holds);
+    return wanted < more_than_a_page_holds ? std::optional(wanted) : std::nullopt;
+  }
+
+  task<> fetch_page(std::size_t number) {
+    stream& one = streams_[number];
+    one.page = {};
+    const std::string_view operation = spec_.is_scan ? "Scan" : "Query";
+    response received = co_await send(
+        call_, operation, plan_.body(call_.context, number, one.range, one.resume, request_limit()),
+        effect::read);
+    if (received.refusal) fail(*received.refusal);
+    one.page = std::move(received.body);
+    if (!one.page["Items"]) fail(errc::service_failed, "the reply has no Items");
+    one.entries = one.page["Items"].elements();
+    one.next = 0;
+    const auto scanned = static_cast<std::size_t>(
+        std::clamp(one.page["ScannedCount"].number().value_or(0), 0.0, 1e9));
+    passed_over_ = passed_over_ || scanned > one.entries.size();
+    evaluated_ += scanned;
+    call_.used.items_read += scanned;
+    const json_node end = one.page["LastEvaluatedKey"];
+    one.has_more_pages = static_cast<bool>(end);
+    if (end) {
+      one.resume = end.as_item().to_item();
+      one.entries.push_back(end);
+    }
+  }
+
+  task<> fetch_pages() {
+    std::vector<task<>> fetches;
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      if (streams_[i].needs_page()) fetches.push_back(fetch_page(i));
+    }
+    pages_ += fetches.size();
+    for (const task<>& fetch : fetches) co_await fetch;
+  }
+
+  /// The stream whose entry comes next; nothing if that cannot be known without another page.
+  [[nodiscard]] std::optional<std::size_t> next_stream() const {
+    std::optional<std::size_t> best;
+    std::optional<value_reader> best_key;
+    for (std::size_t n = 0; n < streams_.size(); ++n) {
+      const std::size_t i = plan_.descends() ? streams_.size() - 1 - n : n;
+      const stream& one = streams_[i];
+      if (one.needs_page() && !spec_.is_scan && !plan_.sort_attribute().empty())
+        return std::nullopt;
+      if (one.needs_page() && !spec_.is_scan) break;
+      if (!one.has_entry()) continue;
+      if (streams_.size() == 1 || plan_.sort_attribute().empty()) return i;
+      const value_reader key =
+          one.entries[one.next].as_item().find(plan_.sort_attribute()).value_or(value_reader());
+      if (!best_key || (plan_.descends() ? compare_keys(key, *best_key) > 0
+                                         : compare_keys(key, *best_key) < 0)) {
+        best = i;
+        best_key = key;
+      }
+    }
+    return best;
+  }
+
+  [[nodiscard]] bool was_taken_before(const stream& one, const value_reader& stored) const {
+    const auto key = one.taken_sort_key ? stored.find(plan_.sort_attribute()) : std::nullopt;
+    return key && key->to_value() == one.taken_sort_key;
+  }
+
+  /// Takes entries in order, up to as many as could still be needed.
+  std::vector<candidate> take_candidates() {
+    std::vector<candidate> candidates;
+    std::vector<std::optional<value_reader>> last_taken(streams_.size());
+    for (auto number = next_stream(); number && candidates.size() < remaining();
+         number = next_stream()) {
+      stream& one = streams_[*number];
+      const value_reader stored = one.entries[one.next++].as_item();
+      if (was_taken_before(one, stored)) continue;
+      last_taken[*number] = stored;
+      last_stream_ = *number;
+      if (one.needs_page()) continue;  // That was the page's end, not an item.
+      const auto source = plan_.source_of(stored);
+      if (source && plan_.in_range(*source, stored)) {
+        candidates.push_back({*number, *source, stored});
+      } else {
+        sink_.skipped += source ? 0U : 1U;
+        passed_over_ = true;
+      }
+    }
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      const auto& last = last_taken[i];
+      if (last && has_more()) streams_[i].position = position_of(*last);
+    }
+    return candidates;
+  }
+
+  void deliver(const candidate& found, const value_reader& stored, timestamp now) {
+    if (!plan_.accepts(found.source, stored, now)) {
+      passed_over_ = true;
+      return;
+    }
+    if (sink_.count++ == 0 && !spec_.cursor.empty() && !spec_.is_scan)
+      first_match_ = {found.stream, position_of(found.stored)};
+    if (spec_.count_only) return;
+    ++call_.used.items_returned;
+    sink_.accept({.source = found.source,
+                  .entity = spec_.sources[found.source].entity,
+                  .stored = stored,
+                  .chosen = plan_.chosen(found.source)});
+  }
+
+  task<> deliver_followed(const std::vector<candidate>& candidates) {
+    constexpr std::size_t items_at_once = 400;
+    const key_schema& index_key = spec_.home->key_of(spec_.index);
+    const fetch_options options;
+    for (std::size_t first = 0; first < candidates.size(); first += items_at_once) {
+      const auto some =
+          std::span(candidates).subspan(first, std::min(items_at_once, candidates.size() - first));
+      std::vector<wanted_item> wanted;
+      for (const candidate& found : some)
+        wanted.push_back({spec_.home, extract_key(spec_.home->key(), found.stored)});
+      const fetched_items fetched = co_await fetch_items(call_, wanted, options);
+      const timestamp now = call_.world.now();
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        // An index lags, so the item may be gone, or no longer at this place in it.
+        const auto& stored = fetched.items[i];
+        if (stored && extract_key(index_key, *stored) == extract_key(index_key, some[i].stored) &&
+            plan_.source_of(*stored) == some[i].source) {
+          deliver(some[i], *stored, now);
+        }
+      }
+      if (first + items_at_once < candidates.size()) co_await call_.hand_over();
+    }
+  }
+
+  void finish_page() {
+    sink_.reversed = spec_.before_cursor;
+    if (!has_more() && !first_match_) return;
+    const cursor_codec cursors = codec();
+    if (has_more()) sink_.cursor = cursors.encode(positions());
+    if (first_match_) sink_.back_cursor = cursors.encode({*first_match_});
+  }
+
+  /// The error's own cursor lies before the matches so far, since the caller may never look at
+  /// them.
+  [[noreturn]] void fail_on_budget(const std::vector<read_position>& before_first_match) {
+    finish_page();
+    error failure(
+        errc::read_budget_exceeded,
+        concat("the read found ", std::to_string(sink_.count), " items in ", std::to_string(pages_),
+               " pages and is not finished; add a limit, raise .read_budget(), or read lazily with "
+               "client::items"));
+    std::string& cursor = failure.details().cursor;
+    cursor = before_first_match.empty() ? spec_.cursor : codec().encode(before_first_match);
+    if (cursor.empty()) {
+      std::vector<read_position> starts;
+      for (std::size_t i = 0; i < (spec_.is_scan ? streams_.size() : 1); ++i) starts.push_back({i});
+      cursor = codec().encode(starts);
+    }
+    failure.details().partial = sink_.take_partial();
+    fail(std::move(failure));
+  }
+
+  session& call_;
+  const read_spec& spec_;
+  result_sink& sink_;
+  read_plan plan_;
+  std::vector<stream> streams_;
+  std::size_t last_stream_ = 0;
+  std::size_t pages_ = 0;
+  std::size_t evaluated_ = 0;
+  bool passed_over_ = false;
+  std::optional<read_position> first_match_;
+};
+
+}  // namespace
+
+task<> run_read(session& call, const read_spec& read, result_sink& sink) {
+  if (read.is_scan && !call.settings.allow_scans)
+    fail(errc::scan_forbidden, "the client's options forbid scans");
+  if (read.limit == 0 || read.page_budget == 0)
+    fail(errc::invalid_command, "a limit or read budget must be at least 1");
+  if (read.before_cursor && call.lazy)
+    fail(errc::invalid_command, "a lazy range only goes forward; use .reverse().after(cursor)");
+  read_run run(call, read, sink);
+  co_await run.run();
+}
+
+}  // namespace monotable::detail

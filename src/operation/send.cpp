@@ -1,0 +1,161 @@
+#include "operation/send.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+using std::chrono::milliseconds;
+
+struct failed_attempt {
+  failure_class kind;
+  error failure;
+};
+
+std::string_view short_type(std::string_view type) {
+  type = type.substr(0, type.find(':'));
+  return type.substr(type.find('#') + 1);
+}
+
+/// A transaction that was only throttled, or only met another, can simply be sent again.
+classified_failure classify_cancellation(const json_document& body, classified_failure otherwise) {
+  classified_failure found = otherwise;
+  for (const json_node reason : body["CancellationReasons"].elements()) {
+    const std::string_view code = reason["Code"].text();
+    if (code == "ProvisionedThroughputExceeded" || code == "ThrottlingError") {
+      found = {failure_class::throttled, errc::throttled};
+    } else if (code == "TransactionConflict") {
+      if (found.kind != failure_class::throttled)
+        found = {failure_class::conflict, errc::contention};
+    } else if (!code.empty() && code != "None") {
+      return otherwise;
+    }
+  }
+  return found;
+}
+
+failed_attempt diagnose(const reply& answer, const json_document& body) {
+  if (answer.failure) {
+    const bool lost = answer.fate == reply::outcome::lost;
+    const failure_class kind = lost ? failure_class::ambiguous : failure_class::transient;
+    return {answer.worth_retrying ? kind : failure_class::final, *answer.failure};
+  }
+  const std::string_view type = short_type(body["__type"].text());
+  classified_failure found = classify(answer.status, type);
+  std::string cause(body[body["message"] ? "message" : "Message"].text());
+  if (answer.status == 200) {
+    found = {failure_class::ambiguous, errc::service_failed};
+    cause = "the reply is not a JSON object";
+  } else if (cause.empty()) {
+    cause = concat("the server answered with HTTP status ", std::to_string(answer.status));
+  }
+  if (found.kind == failure_class::refused) found = classify_cancellation(body, found);
+  if (found.kind == failure_class::final && answer.worth_retrying)
+    found.kind = failure_class::transient;
+  // A refused signature is answered with the signed request, session token included.
+  if (found.code == errc::access_denied) cause.erase(std::min(cause.find('\n'), cause.size()));
+
+  error failure(found.code, std::move(cause));
+  failure.details().aws_type = type;
+  failure.details().request_id = answer.request_id;
+  return {found.kind, std::move(failure)};
+}
+
+void count_capacity(usage& used, const json_document& body, effect repeat) {
+  const json_node consumed = body["ConsumedCapacity"];
+  double units = consumed["CapacityUnits"].number().value_or(0);
+  for (const json_node table : consumed.elements())
+    units += table["CapacityUnits"].number().value_or(0);
+  (repeat == effect::read ? used.read_units : used.write_units) += units;
+}
+
+/// Decides whether, and when, to try one request again.
+class retry_schedule {
+ public:
+  explicit retry_schedule(const operation_settings& settings) : settings_(settings) {}
+
+  std::optional<milliseconds> delay_after(failure_class kind, milliseconds asked) {
+    switch (kind) {
+      case failure_class::final:
+      case failure_class::refused: return std::nullopt;
+      case failure_class::conflict:
+        if (++conflicts_ >= settings_.max_conflict_attempts) return std::nullopt;
+        return backoff(conflict_base, conflicts_, longest_conflict_backoff);
+      case failure_class::in_progress: {
+        // DynamoDB recovers a stuck transaction when it is retried five seconds after it began.
+        constexpr int waits_to_pass_five_seconds = 8;
+        if (in_progress_ == waits_to_pass_five_seconds) return std::nullopt;
+        return transient_base * (1 << in_progress_++);
+      }
+      default: break;
+    }
+    const bool throttled = kind == failure_class::throttled;
+    last_cost_ = throttled ? retry_quota::throttled_cost : retry_quota::transient_cost;
+    if (retries_ + 1 >= settings_.max_attempts || !settings_.quota.try_spend(last_cost_))
+      return std::nullopt;
+    const milliseconds delay = backoff(throttled ? throttled_base : transient_base, retries_++);
+    return std::clamp(asked, delay, delay + std::chrono::seconds(5));
+  }
+
+  void succeeded() const { settings_.quota.refund(last_cost_); }
+
+ private:
+  const operation_settings& settings_;
+  int retries_ = 0;
+  int conflicts_ = 0;
+  int in_progress_ = 0;
+  int last_cost_ = 1;
+};
+
+}  // namespace
+
+error as_outcome_unknown(error failure) {
+  error_details& details = failure.details();
+  details.code = errc::outcome_unknown;
+  details.cause.insert(0, "the write may or may not have been applied: ");
+  return failure;
+}
+
+task<> wait(session& call, milliseconds delay) {
+  const std::string nothing;
+  const reply answer = co_await call.post({}, nothing, delay);
+  if (answer.failure) fail(*answer.failure);
+}
+
+task<response> send(session& call, std::string_view operation, std::string body, effect repeat) {
+  retry_schedule schedule(call.settings);
+  bool may_have_run = false;
+  for (milliseconds delay{};; ++call.used.retries) {
+    const reply answer = co_await call.post(operation, body, delay);
+    call.used.requests += answer.fate == reply::outcome::unsent ? 0 : 1;
+    response received{answer.failure ? json_document() : json_document(*answer.body), std::nullopt,
+                      may_have_run};
+    if (answer.status == 200 && received.body.root().is_object()) {
+      schedule.succeeded();
+      if (call.context.reports_capacity) count_capacity(call.used, received.body, repeat);
+      co_return received;
+    }
+
+    const failed_attempt attempt = diagnose(answer, received.body);
+    if (attempt.kind == failure_class::refused) {
+      received.refusal = attempt.failure;
+      co_return received;
+    }
+    call.throttles += attempt.kind == failure_class::throttled ? 1 : 0;
+    may_have_run = may_have_run || answer.fate == reply::outcome::lost ||
+                   attempt.kind == failure_class::ambiguous ||
+                   attempt.kind == failure_class::in_progress;
+    const bool unsafe = may_have_run && repeat == effect::single_write;
+    const auto next =
+        unsafe ? std::nullopt : schedule.delay_after(attempt.kind, answer.retry_after);
+    if (!next)
+      fail(may_have_run && repeat != effect::read ? as_outcome_unknown(attempt.failure)
+                                                  : attempt.failure);
+    delay = *next;
+  }
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+// Operations do no I/O and read no clock. They reach the world only through a carrier.
+
+#include <chrono>
+#include <coroutine>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "monotable/operation/usage.hpp"
+#include "operation/retry_policy.hpp"
+#include "request/request_body.hpp"
+
+namespace monotable::detail {
+
+/// What came of one attempt.
+struct reply {
+  enum class outcome : std::uint8_t {
+    answered,
+    /// It surely never reached the server.
+    unsent,
+    /// It may have run, but no sound answer came back.
+    lost,
+  };
+
+  outcome fate = outcome::answered;
+  int status = 0;
+  /// Valid until the operation next waits.
+  const std::string* body = nullptr;
+  std::string request_id{};
+  std::chrono::milliseconds retry_after{};
+  /// Why it was not answered.
+  std::optional<error> failure{};
+  /// Whether another attempt could go better: after a network fault, or with a fresh signature.
+  bool worth_retrying = false;
+};
+
+/// A request to send after a delay, or with no operation, just the delay.
+struct exchange {
+  std::string_view operation{};
+  const std::string* body = nullptr;
+  std::chrono::milliseconds delay{};
+  reply answer{};
+  std::coroutine_handle<> waiter{};
+};
+
+class carrier {
+ public:
+  carrier() = default;
+  carrier(const carrier&) = delete;
+  carrier& operator=(const carrier&) = delete;
+  virtual ~carrier() = default;
+
+  /// Later, and never from within this call, fills in the answer and resumes the waiter.
+  virtual void start(exchange& wanted) = 0;
+  virtual void abandon(exchange& unwanted) = 0;
+  /// The time to write into items.
+  [[nodiscard]] virtual timestamp now() const = 0;
+  /// A steady clock, for pacing.
+  [[nodiscard]] virtual std::chrono::milliseconds elapsed() const = 0;
+};
+
+/// What all of a client's calls share.
+struct operation_settings {
+  std::map<std::string, std::string, std::less<>> table_names;
+  std::vector<std::string> cursor_secrets;
+  int max_attempts = 4;
+  int max_conflict_attempts = 20;
+  bool allow_scans = true;
+  /// The local engine accepts multi-attribute keys but answers wrongly.
+  bool supports_multi_attribute_keys = true;
+  mutable retry_quota quota;
+};
+
+/// One call's view of the world.
+class session {
+ public:
+  class exchange_awaiter {
+   public:
+    exchange_awaiter(carrier& world, std::string_view operation, const std::string* body,
+                     std::chrono::milliseconds delay)
+        : world_(world), exchange_{.operation = operation, .body = body, .delay = delay} {}
+    exchange_awaiter(const exchange_awaiter&) = delete;
+    exchange_awaiter& operator=(const exchange_awaiter&) = delete;
+    ~exchange_awaiter() {
+      if (exchange_.waiter) world_.abandon(exchange_);
+    }
+
+    [[nodiscard]] static bool await_ready() noexcept { return false; }
+    void await_suspend(std::coroutine_handle<> waiter) {
+      exchange_.waiter = waiter;
+      world_.start(exchange_);
+    }
+    reply await_resume() {
+      exchange_.waiter = {};
+      return std::move(exchange_.answer);
+    }
+
+   private:
+    carrier& world_;
+    exchange exchange_;
+  };
+
+  class pause_awaiter {
+   public:
+    explicit pause_awaiter(session& paused) : session_(paused) {}
+    [[nodiscard]] bool await_ready() const noexcept { return !session_.lazy; }
+    void await_suspend(std::coroutine_handle<> waiter) { session_.paused = waiter; }
+    static void await_resume() {}
+
+   private:
+    session& session_;
+  };
+
+  session(carrier& outside, const operation_settings& shared, bool reports_capacity)
+      : world(outside), settings(shared), context{&shared.table_names, reports_capacity} {}
+
+  exchange_awaiter post(std::string_view operation, const std::string& body,
+                        std::chrono::milliseconds delay) {
+    return {world, operation, &body, delay};
+  }
+  /// In a lazy read, waits until the caller has taken the items so far.
+  pause_awaiter hand_over() { return pause_awaiter(*this); }
+
+  carrier& world;
+  const operation_settings& settings;
+  request_context context;
+  usage used;
+  /// How often DynamoDB has asked this call to slow down.
+  std::size_t throttles = 0;
+  bool lazy = false;
+  std::coroutine_handle<> paused;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,355 @@
+// Read, plan, send, and on a failed guard, plan again.
+
+#include "operation/write.hpp"
+
+#include <utility>
+
+#include "expression/evaluate.hpp"
+#include "monotable/value/ids.hpp"
+#include "operation/fetch.hpp"
+#include "request/transaction_plan.hpp"
+#include "value/attempt.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+using purpose = transaction_step::purpose;
+
+std::optional<item> item_or_none(json_node stored) {
+  return stored ? std::optional(stored.as_item().to_item()) : std::nullopt;
+}
+
+/// One write, or the writes of one transaction.
+class write_run {
+ public:
+  struct setup {
+    std::span<write_planner> planners;
+    /// Null for a write that stands alone.
+    const transact_write_spec* transaction = nullptr;
+    returning returns = returning::nothing;
+    std::size_t slot = 0;
+  };
+
+  write_run(session& call, const setup& what, result_sink& sink)
+      : call_(call),
+        what_(what),
+        sink_(sink),
+        once_(what.transaction != nullptr ? what.transaction->once
+                                          : what.planners.front().spec().once),
+        parameters_(what.transaction != nullptr ? what.transaction->parameters
+                                                : what.planners.front().spec().parameters) {}
+
+  task<> run() {
+    for (int round = 0; round < call_.settings.max_conflict_attempts;) {
+      const result<bool> ready = attempt([this] { return plan_all(); });
+      if (!ready) {
+        co_await fail_unless_repeat(ready.error());
+        co_return;
+      }
+      if (!*ready) {
+        co_await read_items();
+        continue;
+      }
+      const bool alone = what_.transaction == nullptr && !plans_.front().needs_transaction;
+      const task<bool> sending = alone ? send_alone() : send_transaction();
+      const bool done = co_await sending;
+      if (done) co_return;
+      // The refusal brought the item, so the first retries need no read. Later ones make way.
+      if (++round <= 2) continue;
+      co_await wait(call_, backoff(conflict_base, round - 3, longest_conflict_backoff));
+      for (std::size_t i = 0; i < what_.planners.size(); ++i) {
+        if (what_.planners[i].has_seen_item()) unread_.push_back(i);
+      }
+      co_await read_items();
+    }
+    fail(errc::contention,
+         concat("other writers kept changing the item, through ",
+                std::to_string(call_.settings.max_conflict_attempts), " attempts"));
+  }
+
+ private:
+  [[nodiscard]] returning returns_of(const write_planner& planner) const {
+    return what_.transaction == nullptr ? what_.returns : returning_in_group(planner.spec());
+  }
+
+  [[noreturn]] void fail_command(std::size_t position, error failure) const {
+    fail(blamed(std::move(failure), what_.planners[position].spec(),
+                what_.transaction != nullptr ? std::optional(position) : std::nullopt));
+  }
+
+  /// False when some items must be read first.
+  bool plan_all() {
+    now_ = call_.world.now();
+    plans_.clear();
+    for (std::size_t i = 0; i < what_.planners.size(); ++i) {
+      write_planner& planner = what_.planners[i];
+      try {
+        if (auto plan = planner.plan(now_, returns_of(planner))) {
+          plans_.push_back(std::move(*plan));
+        } else {
+          unread_.push_back(i);
+        }
+      } catch (const exception& failure) {
+        fail_command(i, with_last_refusal(failure.error()));
+      }
+    }
+    return unread_.empty();
+  }
+
+  [[nodiscard]] error with_last_refusal(error failure) const {
+    if (!last_refusal_) return failure;
+    failure.details().aws_type = last_refusal_->aws_type();
+    failure.details().request_id = last_refusal_->request_id();
+    return failure;
+  }
+
+  task<fetched_items> read_consistently(std::vector<wanted_item> wanted) {
+    const fetch_options options{.consistent = true};
+    fetched_items fetched = co_await fetch_items(call_, wanted, options);
+    co_return fetched;
+  }
+
+  [[nodiscard]] const table* home_of(std::size_t position) const {
+    return what_.planners[position].spec().address.home;
+  }
+
+  task<> read_items() {
+    std::vector<wanted_item> wanted;
+    for (const std::size_t i : unread_) wanted.push_back({home_of(i), what_.planners[i].key()});
+    const fetched_items fetched = co_await read_consistently(std::move(wanted));
+    for (std::size_t n = 0; n < unread_.size(); ++n) {
+      const auto& stored = fetched.items[n];
+      what_.planners[unread_[n]].see(stored ? std::optional(stored->to_item()) : std::nullopt);
+    }
+    unread_.clear();
+  }
+
+  /// Takes in why a command's own action was refused. Throws if the user's condition is to blame.
+  void learn_from_refusal(std::size_t position, json_node old) {
+    std::optional<item> stored = item_or_none(old);
+    if (holds(plans_[position].action.guard, stored.value_or(item()))) {
+      fail_command(
+          position,
+          with_last_refusal(
+              {errc::condition_failed,
+               stored ? "the command's condition does not hold"
+                      : "the command's condition does not hold, as the item does not exist"}));
+    }
+    what_.planners[position].see(std::move(stored));
+  }
+
+  void deliver(std::size_t position, const value_reader& stored) {
+    const entity_model* entity = what_.planners[position].spec().address.entity;
+    const bool old = returns_of(what_.planners[position]) == returning::old;
+    if (old && entity != nullptr &&
+        (!belongs_to(*entity, stored) || is_expired(*entity, stored, now_)))
+      return;
+    try {
+      sink_.accept({.slot = what_.slot + position, .entity = entity, .stored = stored});
+    } catch (const exception& failure) {
+      fail_without_result(failure.error());
+    }
+  }
+
+  [[noreturn]] static void fail_without_result(error failure) {
+    failure.details().code = errc::result_unavailable;
+    failure.details().cause.insert(0, "the write was applied, but its item cannot be returned: ");
+    fail(std::move(failure));
+  }
+
+  /// Delivers a result that needs no reply, if it is one.
+  bool deliver_known(std::size_t position) {
+    const write_planner& planner = what_.planners[position];
+    const write_plan& plan = plans_[position];
+    if (returns_of(planner) == returning::nothing) return true;
+    if (!plan.result_is_known) return false;
+    if (plan.known_item) {
+      deliver(position, value_reader(*plan.known_item));
+    } else if (returns_of(planner) == returning::stored) {
+      sink_.accept({.slot = what_.slot + position,
+                    .entity = planner.spec().address.entity,
+                    .written = planner.written(),
+                    .stamps = &plan.stamps});
+    }
+    return true;
+  }
+
+  task<bool> send_alone() {
+    const write_plan& plan = plans_.front();
+    if (plan.has_nothing_to_do) co_return true;
+    const returning asked = plan.result_is_known ? returning::nothing : what_.returns;
+    const effect repeat = plan.is_repeatable() && asked != returning::old ? effect::repeatable_write
+                                                                          : effect::single_write;
+    const response received =
+        co_await send(call_, operation_name(plan.action),
+                      single_write_body(call_.context, plan.action, asked, parameters_), repeat);
+    if (received.refusal) {
+      if (received.follows_lost_attempt) fail(as_outcome_unknown(*received.refusal));
+      last_refusal_ = received.refusal;
+      learn_from_refusal(0, received.body["Item"]);
+      co_return false;
+    }
+    const json_node stored = received.body["Attributes"];
+    if (!deliver_known(0) && (stored || asked == returning::stored)) deliver(0, stored.as_item());
+    co_return true;
+  }
+
+  [[nodiscard]] std::string transaction_body(const std::vector<transaction_step>& steps) const {
+    const raw_parameters none;
+    json_writer out;
+    out.open_object().key("TransactItems").open_array();
+    for (const transaction_step& step : steps) {
+      const bool has_own = what_.transaction != nullptr && step.role == purpose::command;
+      write_transaction_element(out, call_.context, step.action,
+                                has_own ? what_.planners[step.command].spec().parameters : none);
+    }
+    out.close_array().key("ClientRequestToken").text(generate_id(id_kind::uuid_v4));
+    return call_.context.close(out, parameters_);
+  }
+
+  /// Learns from each cancellation reason, and throws if one of them is final.
+  void learn_from_cancellation(const std::vector<transaction_step>& steps,
+                               const std::vector<json_node>& reasons, const error& refusal) {
+    std::vector<std::size_t> outdated;
+    bool can_retry = false;
+    for (std::size_t i = 0; i < std::min(steps.size(), reasons.size()); ++i) {
+      const transaction_step& step = steps[i];
+      const std::string_view code = reasons[i]["Code"].text();
+      if (code == "ValidationError" || code == "ItemCollectionSizeLimitExceeded") {
+        fail_command(
+            step.command,
+            with_last_refusal({errc::rejected, concat(code, ": ", reasons[i]["Message"].text())}));
+      }
+      // Claims that were planned from an outdated item say nothing.
+      if (code != "ConditionalCheckFailed" || has(outdated, step.command)) continue;
+      can_retry = true;
+      if (step.role == purpose::command) {
+        learn_from_refusal(step.command, reasons[i]["Item"]);
+        outdated.push_back(step.command);
+      } else if (step.role == purpose::release) {
+        what_.planners[step.command].leave_claim(step.action.key);
+      } else if (step.role == purpose::claim && outdated.empty()) {
+        fail_command(step.command,
+                     with_last_refusal({errc::unique_violation, "another item has this value",
+                                        step.field->name}));
+      } else if (step.role == purpose::arrival) {
+        fail_command(step.command,
+                     with_last_refusal({errc::already_exists, "an item with the new key exists"}));
+      }
+    }
+    if (!can_retry) fail(refusal);
+  }
+
+  task<bool> send_transaction() {
+    const auto steps = transaction_steps(what_.planners, plans_, once_, now_);
+    const response received = co_await send(call_, "TransactWriteItems", transaction_body(steps),
+                                            effect::repeatable_write);
+    if (!received.refusal) {
+      if (what_.transaction != nullptr) {
+        for (std::size_t i = 0; i < plans_.size(); ++i) deliver_known(i);
+      } else if (!deliver_known(0)) {
+        co_await deliver_as_stored(receipt_entries(what_.planners, plans_));
+      }
+      co_return true;
+    }
+    last_refusal_ = received.refusal;
+    const auto reasons = received.body["CancellationReasons"].elements();
+    if (once_.key && reasons.size() == steps.size() && reasons.back()["Item"]) {
+      co_await deliver_repeat(reasons.back()["Item"].as_item().to_item());
+      co_return true;
+    }
+    // With a receipt, its absence proves that no attempt ran.
+    if (received.follows_lost_attempt && !once_.key) fail(as_outcome_unknown(*received.refusal));
+    learn_from_cancellation(steps, reasons, *received.refusal);
+    co_return false;
+  }
+
+  /// A repeated write can be ruled out by its own first run, so its receipt has the last word.
+  task<> fail_unless_repeat(error failure) {
+    if (!once_.key || !std::ranges::any_of(what_.planners, &write_planner::has_seen_item))
+      fail(std::move(failure));
+    std::vector<wanted_item> wanted{{home_of(0), receipt_key(*home_of(0), *once_.key)}};
+    const fetched_items fetched = co_await read_consistently(std::move(wanted));
+    const auto& receipt = fetched.items.front();
+    if (!receipt) fail(std::move(failure));
+    co_await deliver_repeat(receipt->to_item());
+  }
+
+  task<> deliver_repeat(const item& receipt) {
+    const value* entries = find(receipt, receipt_attribute);
+    list first = entries != nullptr ? entries->as_list() : list();
+    if (!is_same_writes(what_.planners, first))
+      fail(errc::invalid_command, "the idempotency key was used for other writes");
+    return deliver_as_stored(std::move(first));
+  }
+
+  /// Answers with the items as they are now, as a transaction returns none.
+  task<> deliver_as_stored(list entries) {
+    std::vector<std::size_t> positions;
+    std::vector<wanted_item> wanted;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const returning returns = returns_of(what_.planners[i]);
+      if (returns == returning::old)
+        fail_without_result(
+            {errc::not_found, "it ran in an earlier call, and the old item is gone"});
+      if (returns == returning::nothing) continue;
+      positions.push_back(i);
+      wanted.push_back({home_of(i), entries[i].as_map()["key"].as_map()});
+    }
+    fetched_items fetched;
+    try {
+      fetched = co_await read_consistently(std::move(wanted));
+    } catch (const exception& failure) {
+      fail_without_result(failure.error());
+    }
+    for (std::size_t n = 0; n < positions.size(); ++n) {
+      const auto& stored = fetched.items[n];
+      if (!stored) fail_without_result({errc::not_found, "it has since been erased"});
+      deliver(positions[n], *stored);
+    }
+  }
+
+  session& call_;
+  setup what_;
+  result_sink& sink_;
+  const exactly_once_spec& once_;
+  const raw_parameters& parameters_;
+  timestamp now_;
+  std::vector<write_plan> plans_;
+  std::vector<std::size_t> unread_;
+  std::optional<error> last_refusal_;
+};
+
+}  // namespace
+
+task<> run_planned_write(session& call, write_planner& planner, returning returns, std::size_t slot,
+                         result_sink& sink) {
+  write_run run(call, {.planners = {&planner, 1}, .returns = returns, .slot = slot}, sink);
+  co_await run.run();
+}
+
+task<> run_write(session& call, const write_spec& write, result_sink& sink) {
+  write_planner planner(write, call.world.now());
+  co_await run_planned_write(call, planner, write.returns, 0, sink);
+}
+
+task<> run_transaction(session& call, const transact_write_spec& transaction, result_sink& sink) {
+  if (transaction.writes.empty()) co_return;
+  std::vector<write_planner> planners;
+  planners.reserve(transaction.writes.size());
+  for (const write_spec& write : transaction.writes) {
+    try {
+      if (write.once.key)
+        fail(errc::invalid_command,
+             "give the idempotency key to the transaction, not to one of its commands");
+      planners.emplace_back(write, call.world.now());
+    } catch (const exception& failure) {
+      fail(blamed(failure.error(), write, planners.size()));
+    }
+  }
+  write_run run(call, {.planners = planners, .transaction = &transaction}, sink);
+  co_await run.run();
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,121 @@
+#include "request/cursor_codec.hpp"
+
+#include <algorithm>
+
+#include "request/item_key.hpp"
+#include "value/crypto.hpp"
+#include "value/text.hpp"
+#include "wire/json_document.hpp"
+
+namespace monotable::detail {
+namespace {
+
+constexpr char checksummed = '\1';
+constexpr char encrypted = '\2';
+constexpr std::size_t checksum_size = 8;
+constexpr std::size_t max_cursor_size = std::size_t{16} * 1024 * 1024;
+
+[[noreturn]] void refuse() {
+  fail(errc::invalid_cursor,
+       "the cursor is damaged, or is from another query or under another secret");
+}
+
+digest cipher_key(const std::string& secret) { return hmac_sha256(secret, "monotable cursor"); }
+
+std::string checksum(std::string_view fingerprint, std::string_view payload) {
+  return std::string(std::string_view(hmac_sha256(fingerprint, payload)).substr(0, checksum_size));
+}
+
+void append_size(std::string& out, std::size_t size) {
+  out.append({static_cast<char>(size / 256), static_cast<char>(size % 256)});
+}
+
+std::string_view take(std::string_view& bytes, std::size_t count) {
+  if (bytes.size() < count) refuse();
+  const std::string_view taken = bytes.substr(0, count);
+  bytes.remove_prefix(count);
+  return taken;
+}
+
+std::size_t take_size(std::string_view& bytes) {
+  const std::string_view pair = take(bytes, 2);
+  return (std::size_t{static_cast<unsigned char>(pair[0])} * 256) +
+         static_cast<unsigned char>(pair[1]);
+}
+
+value key_from_bytes(key_type type, std::string_view bytes) {
+  if (type == key_type::binary) return as_bytes(bytes);
+  if (type == key_type::string && is_utf8(bytes)) return bytes;
+  const auto number = decimal::parse(bytes);
+  if (!number) refuse();
+  return *number;
+}
+
+std::string to_url_text(std::string_view bytes) {
+  std::string text = to_base64(bytes);
+  std::ranges::replace(text, '+', '-');
+  std::ranges::replace(text, '/', '_');
+  std::erase(text, '=');
+  return text;
+}
+
+std::string from_url_text(std::string_view text) {
+  if (text.size() > max_cursor_size) refuse();
+  std::string padded(text);
+  std::ranges::replace(padded, '-', '+');
+  std::ranges::replace(padded, '_', '/');
+  padded.append((4 - (padded.size() % 4)) % 4, '=');
+  auto bytes = from_base64(padded);
+  if (!bytes || to_url_text(*bytes) != text) refuse();
+  return std::move(*bytes);
+}
+
+std::string open(const cursor_codec& codec, std::string_view bytes) {
+  if (take(bytes, 1).front() != (codec.secrets.empty() ? checksummed : encrypted)) refuse();
+  for (const std::string& secret : codec.secrets) {
+    if (auto payload = unseal(cipher_key(secret), codec.fingerprint, bytes))
+      return std::move(*payload);
+  }
+  const std::string_view stated = take(bytes, checksum_size);
+  if (!codec.secrets.empty() || stated != checksum(codec.fingerprint, bytes)) refuse();
+  return std::string(bytes);
+}
+
+}  // namespace
+
+std::string cursor_codec::encode(const std::vector<read_position>& positions) const {
+  std::string payload;
+  for (const read_position& position : positions) {
+    append_size(payload, (position.stream * 2) + (position.key.empty() ? 0 : 1));
+    for (const key_attribute& attribute : position.key.empty() ? attributes.first(0) : attributes) {
+      const value* key = find(position.key, attribute.name);
+      if (key == nullptr)
+        fail(errc::decode_failed, "an item in the reply lacks its key", attribute.name);
+      const std::string bytes = key_bytes(value_reader(*key));
+      append_size(payload, bytes.size());
+      payload += bytes;
+    }
+  }
+  return to_url_text(secrets.empty()
+                         ? checksummed + checksum(fingerprint, payload) + payload
+                         : encrypted + seal(cipher_key(secrets.front()), fingerprint, payload));
+}
+
+std::vector<read_position> cursor_codec::decode(std::string_view text) const {
+  const std::string payload = open(*this, from_url_text(text));
+  std::vector<read_position> positions;
+  for (std::string_view rest = payload; !rest.empty();) {
+    const std::size_t header = take_size(rest);
+    if (header / 2 >= stream_count || (!positions.empty() && header / 2 <= positions.back().stream))
+      refuse();
+    read_position& position = positions.emplace_back(read_position{header / 2});
+    for (const key_attribute& attribute : header % 2 == 0 ? attributes.first(0) : attributes) {
+      const std::size_t size = take_size(rest);
+      position.key.emplace(attribute.name, key_from_bytes(attribute.type, take(rest, size)));
+    }
+  }
+  if (positions.empty()) refuse();
+  return positions;
+}
+
+}  // namespace monotable::detail

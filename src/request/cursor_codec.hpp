@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "monotable/schema/table.hpp"
+#include "monotable/value/value.hpp"
+
+namespace monotable::detail {
+
+/// A place in one stream of a read. An empty key is the stream's start.
+struct read_position {
+  std::size_t stream = 0;
+  item key{};
+};
+
+/// Turns positions into text that is safe in a URL and fits only one query.
+struct cursor_codec {
+  /// Identifies the query.
+  std::string fingerprint;
+  std::span<const key_attribute> attributes;
+  std::size_t stream_count = 1;
+  /// The first encrypts, and all decrypt. With none, a cursor is only checksummed.
+  std::span<const std::string> secrets{};
+
+  [[nodiscard]] std::string encode(const std::vector<read_position>& positions) const;
+  /// Throws `invalid_cursor`.
+  [[nodiscard]] std::vector<read_position> decode(std::string_view text) const;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,19 @@
+#include "monotable/request/delivery.hpp"
+
+#include "schema/item_reading.hpp"
+#include "value/attempt.hpp"
+
+namespace monotable::detail {
+
+void delivery::fill(record_builder& out) const {
+  if (written == nullptr) {
+    decode_item(*entity, stored, chosen, out);
+    return;
+  }
+  for (const auto& stamp : *stamps) {
+    within(stamp.first,
+           [&] { out.set(entity->field(stamp.first).position, value_reader(stamp.second)); });
+  }
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,99 @@
+#include "request/expectation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "expression/evaluate.hpp"
+#include "expression/inspect.hpp"
+#include "schema/item_writing.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+
+expectation::expectation(const entity_model& entity, const sighting& sighted, timestamp now)
+    : entity_(entity), now_(now), settled_(sighted.seen) {
+  if (!sighted.stored) return;
+  const value_reader stored(*sighted.stored);
+  if (!belongs_to(entity, stored)) {
+    fail(errc::already_exists,
+         concat("an item of another entity has the key ", describe_key(entity.home(), stored)));
+  }
+  expired_ = detail::is_expired(entity, stored, now);
+  if (!expired_) live_ = &*sighted.stored;
+}
+
+void expectation::assume_absent() { settled_ = true; }
+
+void expectation::assume(item stored) {
+  settled_ = true;
+  live_ = &assumed_.emplace(std::move(stored));
+}
+
+void expectation::require_absent() {
+  if (std::exchange(presence_required_, true)) return;
+  const condition missing = not_exists(path(entity_.home().key().attributes[0].name));
+  require(entity_.expiry != nullptr ? missing || expired_condition(entity_, now_) : missing);
+}
+
+void expectation::require_present() {
+  if (is_absent())
+    fail(errc::not_found, expired_ ? "the item has expired" : "the item does not exist");
+  if (std::exchange(presence_required_, true)) return;
+  require(exists(path(entity_.home().key().attributes[0].name)));
+  require_unexpired();
+}
+
+void expectation::require_unexpired() {
+  if (entity_.expiry != nullptr && !std::exchange(unexpired_required_, true))
+    require(!expired_condition(entity_, now_));
+}
+
+void expectation::pin(const path& location) {
+  if (entity_.home().key().has(location.root()) ||
+      std::ranges::any_of(pinned_,
+                          [&](const path& earlier) { return encloses(earlier, location); })) {
+    return;
+  }
+  pinned_.push_back(location);
+  const value* stored = find(*live_, location);
+  require(stored != nullptr ? location == *stored : not_exists(location));
+}
+
+item expectation::rely_on(field_list fields) {
+  if (live_ == nullptr) {
+    require_absent();
+    return {};
+  }
+  require_present();
+  for (const field_model* field : fields) {
+    if (field->known_from_key) continue;
+    for (const path& location : field->locations) pin(location);
+  }
+  return read_fields(entity_, value_reader(*live_), fields);
+}
+
+void expectation::rely_on_all() {
+  rely_on({});
+  if (live_ == nullptr) return;
+  if (entity_.revision != nullptr) {
+    pin(entity_.revision->locations.front());
+    if (entity_.created != nullptr) pin(entity_.created->locations.front());
+    return;
+  }
+  if (!can_rely_on_all()) {
+    fail(errc::invalid_command,
+         "the item has too many attributes to guard one by one; give the entity a revision");
+  }
+  for (const auto& attribute : *live_) pin(path(attribute.first));
+  for (const std::string_view name : owned_attributes(entity_)) pin(path(name));
+}
+
+bool expectation::can_rely_on_all() const {
+  constexpr std::size_t most_pins = 100;
+  if (live_ == nullptr || entity_.revision != nullptr) return true;
+  const auto absent = std::ranges::count_if(
+      owned_attributes(entity_), [this](std::string_view name) { return !live_->contains(name); });
+  return live_->size() + static_cast<std::size_t>(absent) <= most_pins;
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "schema/item_reading.hpp"
+
+namespace monotable::detail {
+
+/// What has been seen of the item that a write is aimed at.
+struct sighting {
+  bool seen = false;
+  /// Empty when there was no item.
+  std::optional<item> stored;
+};
+
+/// What one attempt at a write takes the item to be, and the condition that makes the write fail
+/// if it is not so. An expired item counts as absent.
+class expectation {
+ public:
+  expectation(const entity_model& entity, const sighting& sighted, timestamp now);
+
+  /// Whether the item was seen, or is assumed to be one way or the other.
+  [[nodiscard]] bool is_settled() const { return settled_; }
+  [[nodiscard]] bool is_assumed() const { return assumed_.has_value(); }
+  [[nodiscard]] bool is_absent() const { return settled_ && live_ == nullptr; }
+  [[nodiscard]] bool is_expired() const { return expired_; }
+  /// Null when the item is absent, or nothing is settled.
+  [[nodiscard]] const item* live() const { return live_; }
+  [[nodiscard]] const condition& guard() const { return guard_; }
+
+  /// Guesses, to save a read. A wrong guess fails the guard, and the failure brings the real item.
+  void assume_absent();
+  void assume(item stored);
+
+  void require(const condition& test) { guard_ = guard_ && test; }
+  void require_absent();
+  /// Throws `not_found` if the item is known to be absent.
+  void require_present();
+  void require_unexpired();
+
+  /// The live item's values of `fields`, which then must not change. Empty for an absent item.
+  item rely_on(field_list fields);
+  /// The same for the whole item.
+  void rely_on_all();
+  /// Whether `rely_on_all` fits in an expression.
+  [[nodiscard]] bool can_rely_on_all() const;
+
+ private:
+  void pin(const path& location);
+
+  const entity_model& entity_;
+  timestamp now_;
+  bool settled_ = false;
+  bool expired_ = false;
+  bool presence_required_ = false;
+  bool unexpired_required_ = false;
+  const item* live_ = nullptr;
+  std::optional<item> assumed_;
+  std::vector<path> pinned_;
+  condition guard_;
+};
+
+}  // namespace monotable::detail

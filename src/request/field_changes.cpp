@@ -1,0 +1,192 @@
+#include "request/field_changes.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "expression/inspect.hpp"
+#include "monotable/schema/stored_format.hpp"
+#include "schema/field_expressions.hpp"
+#include "schema/item_writing.hpp"
+#include "schema/type_check.hpp"
+#include "value/attempt.hpp"
+#include "wire/json_writer.hpp"
+
+namespace monotable::detail {
+namespace {
+
+bool is_arithmetic(const operand& term) {
+  return term.type() == operand::kind::sum || term.type() == operand::kind::difference;
+}
+
+format format_at(const resolved_path& place) {
+  return place.declared != nullptr ? place.declared->stored_format : format::native;
+}
+
+/// Resolves one action, and notes in `change` what it needs.
+class action_resolver {
+ public:
+  action_resolver(const entity_model& entity, const resolved_path& target, field_change& change)
+      : entity_(entity), target_(target), change_(change) {}
+
+  /// Nothing when the action has no effect.
+  std::optional<update_action> resolve(const update_action& action) {
+    if (action.custom)
+      return update_action{
+          .clause = action.clause, .target = target_.place, .custom = action.custom};
+    if (!action.argument) return removal();
+    const operand& argument = *action.argument;
+    if (argument.type() != operand::kind::literal) {
+      const operand source = resolve_source(argument, nullptr);
+      if (is_arithmetic(source)) keep_in_range(source);
+      return update_action{action.clause, target_.place, source};
+    }
+    const value& plain = argument.literal();
+    if (action.clause != update_clause::set) {
+      if (is_empty_set(plain)) return std::nullopt;
+      return update_action{action.clause, target_.place, checked(plain)};
+    }
+    const bool whole_field = !target_.place.is_nested();
+    const bool means_absent =
+        is_empty_set(plain) ||
+        (plain.is_null() && target_.type != nullptr && target_.type->optional) ||
+        (target_.field->role == field_role::expiry &&
+         as_read_back(*target_.field, plain).is_null());
+    if (target_.declared != nullptr && means_absent) return removal();
+    const value resolved = checked(plain);
+    if (whole_field) change_.outright = resolved;
+    return update_action{action.clause, target_.place, resolved};
+  }
+
+ private:
+  update_action removal() {
+    const field_spec* declared = target_.declared;
+    if (declared != nullptr && !declared->may_be_absent() && declared->role != field_role::expiry) {
+      fail(errc::invalid_command, "a required field cannot be removed");
+    }
+    if (!target_.place.is_nested()) change_.outright = value();
+    return {update_clause::remove, target_.place};
+  }
+
+  [[nodiscard]] value checked(const value& plain) const {
+    if (target_.type != nullptr) check_value(*target_.type, plain);
+    // Rendering would find these faults too, but could no longer name the field.
+    if (json_writer out; target_.field->stored_format != format::gzip) {
+      attribute_writer measured(out);
+      measured.write(plain);
+      if (measured.stored_size() > max_item_bytes)
+        fail(errc::invalid_value, "the value is larger than DynamoDB's items can be");
+    }
+    return target_.resolve(plain);
+  }
+
+  /// `identity` stands in for an absent path: 0 in a sum, an empty list in a join.
+  operand resolve_source(const operand& term, const value* identity) {
+    const auto& arguments = term.arguments();
+    if (term.type() == operand::kind::literal) {
+      if (identity == nullptr || identity->type() != value_type::number)
+        return checked(term.literal());
+      if (!term.literal().as_number().is_integer() && target_.type != nullptr)
+        check_value(*target_.type, term.literal());
+      return term;
+    }
+    if (term.type() == operand::kind::if_not_exists) {
+      return if_not_exists(read(arguments.at(0).place()).place,
+                           resolve_source(arguments.at(1), identity));
+    }
+    if (term.type() != operand::kind::path) {
+      if (target_.is_formatted_member())
+        fail(errc::invalid_command, "a nested member that has a format can only be set to a value");
+      const value neutral = is_arithmetic(term) ? value(0) : value(list());
+      return {
+          term.type(),
+          {resolve_source(arguments.at(0), &neutral), resolve_source(arguments.at(1), &neutral)}};
+    }
+    const resolved_path source = read(term.place());
+    if (const auto implied = implied_value(source); implied && !is_empty_set(*implied))
+      return if_not_exists(source.place, *implied);
+    if (identity != nullptr) return if_not_exists(source.place, *identity);
+    if (change_.remote)
+      change_.precondition = change_.precondition && exists(stored_path(entity_, source.place));
+    return source.place;
+  }
+
+  resolved_path read(const path& place) {
+    resolved_path source = resolve_path(entity_, place);
+    const bool same_format = format_at(source) == format_at(target_);
+    if (!same_format && (source.is_formatted_member() || target_.is_formatted_member())) {
+      fail(errc::invalid_command,
+           "a nested member can only be copied between places of one format");
+    }
+    add_once(change_.sources, source.field);
+    change_.remote = change_.remote && same_format && is_transparent(*source.field);
+    return source;
+  }
+
+  /// An increment that left a narrow or unsigned integer's range would make the item unreadable.
+  void keep_in_range(const operand& arithmetic) {
+    const type_spec* type = target_.type;
+    const operand& base = arithmetic.arguments()[0];
+    const operand& amount = arithmetic.arguments()[1];
+    if (!change_.remote || type == nullptr || type->kind != field_kind::integer ||
+        type->least == std::numeric_limits<std::int64_t>::min() ||
+        target_.field->role == field_role::revision || amount.type() != operand::kind::literal ||
+        base.type() != operand::kind::if_not_exists ||
+        base.arguments()[1].type() != operand::kind::literal) {
+      return;
+    }
+    const decimal delta = arithmetic.type() == operand::kind::sum ? amount.literal().as_number()
+                                                                  : -amount.literal().as_number();
+    const path place = stored_path(entity_, base.arguments()[0].place());
+    const condition fits = delta.is_negative() ? place >= decimal(type->least) - delta
+                                               : place <= decimal(type->most) - delta;
+    const decimal from_absent = base.arguments()[1].literal().as_number() + delta;
+    const bool absent_fits = from_absent >= type->least && from_absent <= type->most;
+    change_.precondition = change_.precondition && (absent_fits ? fits || not_exists(place) : fits);
+  }
+
+  const entity_model& entity_;
+  const resolved_path& target_;
+  field_change& change_;
+};
+
+}  // namespace
+
+void field_changes::add(const update_action& action) {
+  const resolved_path target = resolve_path(entity_, action.target);
+  const field_model& field = *target.field;
+  const auto earlier = std::ranges::find(changes_, &field, &field_change::field);
+  field_change fresh{.field = &field, .remote = is_transparent(field)};
+  field_change& change = earlier != changes_.end() ? *earlier : fresh;
+
+  within(action.target.to_string(), [&] {
+    for (const auto& other : change.actions.actions()) {
+      if (encloses(other->target, target.place) || encloses(target.place, other->target)) {
+        fail(errc::invalid_command,
+             "one update cannot change a path twice, or a path and a part of it");
+      }
+    }
+    auto resolved = action_resolver(entity_, target, change).resolve(action);
+    if (!resolved) return;
+    change.actions.push(std::move(*resolved));
+    if (!change.remote || change.outright) return;
+    if (const path stored = stored_path(entity_, target.place); stored.is_nested()) {
+      const value_type parent = stored.steps().back().is_index ? value_type::list : value_type::map;
+      change.precondition = change.precondition && has_type(stored.parent(), parent);
+    }
+  });
+  if (!fresh.actions.empty()) changes_.push_back(std::move(fresh));
+}
+
+const field_change* field_changes::of(const field_model& field) const {
+  const auto found = std::ranges::find(changes_, &field, &field_change::field);
+  return found != changes_.end() ? &*found : nullptr;
+}
+
+operand field_changes::stored_operand(const field_model& field, const operand& resolved) const {
+  return map_leaves(resolved, [&](const operand& leaf) -> operand {
+    if (leaf.type() == operand::kind::path) return stored_path(entity_, leaf.place());
+    return field.stored_format == format::native ? leaf : operand(to_stored(field, leaf.literal()));
+  });
+}
+
+}  // namespace monotable::detail

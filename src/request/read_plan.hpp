@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "request/key_selection.hpp"
+#include "request/request_body.hpp"
+#include "schema/item_reading.hpp"
+
+namespace monotable::detail {
+
+/// The fields that `paths` name.
+std::vector<const field_model*> chosen_fields(const entity_model& entity,
+                                              const std::vector<path>& paths);
+
+/// The attributes to ask for, so that `fields` can be read and the item recognised.
+std::vector<path> projection_for(const entity_model& entity, field_list fields);
+
+/// A query or scan as requests, and as tests of what comes back. It reads one or more streams:
+/// the shards of a query, or the segments of a parallel scan.
+class read_plan {
+ public:
+  /// Throws for a read that cannot give a right answer. `spec` must outlive the plan.
+  explicit read_plan(const read_spec& spec);
+
+  [[nodiscard]] std::size_t stream_count() const { return stream_count_; }
+  /// Whether the requests go against the order of the sort key.
+  [[nodiscard]] bool descends() const { return spec_.reverse != spec_.before_cursor; }
+  /// The attribute that shards are merged by; empty when there is none.
+  [[nodiscard]] std::string_view sort_attribute() const { return keys_.ranged; }
+  /// Whether the index lacks something, so that each item must be fetched from the table.
+  [[nodiscard]] bool fetches_items() const { return fetches_; }
+  /// The attributes that make a position in a stream.
+  [[nodiscard]] const std::vector<key_attribute>& position_attributes() const {
+    return position_attributes_;
+  }
+  /// Equal for two reads exactly when a cursor of one fits the other.
+  [[nodiscard]] std::string fingerprint() const;
+
+  /// The range of a query's streams that are resumed at `sort_key`, which it includes.
+  [[nodiscard]] key_range range_from(const value& sort_key) const;
+  [[nodiscard]] const key_range& range() const { return keys_.range; }
+
+  [[nodiscard]] std::string body(const request_context& context, std::size_t stream,
+                                 const key_range& range, const item& start,
+                                 std::optional<std::size_t> limit) const;
+
+  /// Whether a key lies in a query's stream.
+  [[nodiscard]] bool holds_position(std::size_t stream, const item& key) const;
+  /// Which source an item belongs to, if any.
+  [[nodiscard]] std::optional<std::size_t> source_of(const value_reader& stored) const;
+  [[nodiscard]] bool in_range(std::size_t source, const value_reader& stored) const;
+  /// Whether the item is alive, and passes what DynamoDB could not filter by.
+  [[nodiscard]] bool accepts(std::size_t source, const value_reader& stored, timestamp now) const;
+  [[nodiscard]] field_list chosen(std::size_t source) const { return sources_[source].chosen; }
+
+ private:
+  struct source_plan {
+    const entity_model* entity = nullptr;
+    key_range range{};
+    std::vector<const field_model*> chosen{};
+    /// Resolved. It is tested here when `tested` is not empty.
+    condition filter{};
+    std::vector<const field_model*> tested{};
+  };
+
+  void plan_untyped();
+  void plan_keys();
+  void plan_filter(source_plan& source, const condition& filter);
+  void plan_projection();
+  [[nodiscard]] bool is_projected(std::string_view attribute) const;
+  [[nodiscard]] key_condition key_condition_of(std::size_t stream, const key_range& range) const;
+
+  const read_spec& spec_;
+  const secondary_index* index_;
+  std::vector<source_plan> sources_;
+  key_selection keys_;
+  std::size_t stream_count_ = 1;
+  std::vector<key_attribute> position_attributes_;
+  condition server_filter_;
+  std::vector<path> projection_;
+  bool fetches_ = false;
+  bool selects_all_ = false;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,73 @@
+#include "request/request_body.hpp"
+
+#include <algorithm>
+
+#include "value/text.hpp"
+#include "wire/json_document.hpp"
+
+namespace monotable::detail {
+
+std::string_view request_context::name_of(const table& home) const {
+  const auto deployed = table_names->find(home.name());
+  return deployed == table_names->end() ? home.name() : deployed->second;
+}
+
+json_writer& request_context::open(json_writer& out, const table& home) const {
+  return out.open_object().key("TableName").text(name_of(home));
+}
+
+std::string request_context::close(json_writer& out, const raw_parameters& parameters) const {
+  if (reports_capacity) out.raw(R"("ReturnConsumedCapacity":"TOTAL")");
+  return with_parameters(out.close_object().take(), parameters);
+}
+
+std::string with_parameters(std::string json, const raw_parameters& parameters) {
+  for (const raw_parameter& parameter : parameters) {
+    if (!json_document(parameter.json).root()) {
+      fail(errc::invalid_command,
+           concat("the raw parameter ", parameter.name, " is not JSON; a string needs its quotes"));
+    }
+    const json_document body(json);
+    json_writer out;
+    out.open_object();
+    for (const auto& [name, member] : body.root().members()) {
+      if (name != parameter.name) out.key(name).raw(member.to_json());
+    }
+    json = out.key(parameter.name).raw(parameter.json).close_object().take();
+  }
+  return json;
+}
+
+void expression_writer::add_text(std::string_view parameter, const std::string& text) {
+  constexpr std::size_t max_expression_bytes = 4096;
+  if (text.size() > max_expression_bytes) {
+    fail(errc::invalid_command, concat("the ", parameter, " has ", std::to_string(text.size()),
+                                       " bytes, and DynamoDB allows 4096"));
+  }
+  if (!text.empty()) out_.key(parameter).text(text);
+}
+
+void expression_writer::add_projection(const std::vector<path>& paths) {
+  add_text("ProjectionExpression", render_projection(paths, placeholders_));
+}
+
+void expression_writer::finish() {
+  if (const auto& names = placeholders_.names(); !names.empty()) {
+    out_.key("ExpressionAttributeNames").open_object();
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i].empty())
+        fail(errc::invalid_value, "an attribute name or map key cannot be empty");
+      out_.key(concat("#n", std::to_string(i))).text(names[i]);
+    }
+    out_.close_object();
+  }
+  if (const auto& values = placeholders_.values(); !values.empty()) {
+    out_.key("ExpressionAttributeValues").open_object();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      out_.key(concat(":v", std::to_string(i))).tagged(values[i].literal());
+    }
+    out_.close_object();
+  }
+}
+
+}  // namespace monotable::detail

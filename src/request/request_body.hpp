@@ -1,0 +1,49 @@
+#pragma once
+
+// What all request bodies share.
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "monotable/request/command_spec.hpp"
+#include "wire/json_writer.hpp"
+
+namespace monotable::detail {
+
+/// What a client adds to each request.
+struct request_context {
+  const std::map<std::string, std::string, std::less<>>* table_names = nullptr;
+  bool reports_capacity = false;
+
+  [[nodiscard]] std::string_view name_of(const table& home) const;
+  /// Opens an object, and writes the table's name in it.
+  json_writer& open(json_writer& out, const table& home) const;
+  /// Closes the body of a request that reads or writes items.
+  [[nodiscard]] std::string close(json_writer& out, const raw_parameters& parameters) const;
+};
+
+/// The object `json` with `parameters` added, in place of any members of the same names.
+std::string with_parameters(std::string json, const raw_parameters& parameters);
+
+/// Writes a request's expressions, and then their names and values.
+class expression_writer {
+ public:
+  explicit expression_writer(json_writer& out) : out_(out) {}
+
+  /// An empty expression is left out.
+  template <class Expression>
+  void add(std::string_view parameter, const Expression& expression) {
+    add_text(parameter, expression.render(placeholders_));
+  }
+  void add_projection(const std::vector<path>& paths);
+  void finish();
+
+ private:
+  void add_text(std::string_view parameter, const std::string& text);
+
+  json_writer& out_;
+  placeholders placeholders_;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,160 @@
+// Writes of a whole value: create, put, replace and modify; and erase, which shares their guard.
+
+#include "monotable/schema/stored_format.hpp"
+#include "request/write_plan.hpp"
+#include "schema/item_writing.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+/// Where a value stands in its item's history.
+struct version {
+  decimal revision;
+  /// Null when unknown.
+  value created;
+};
+
+version version_of(const entity_model& entity, const item& fields) {
+  version found;
+  if (const value* revision =
+          entity.revision != nullptr ? find(fields, entity.revision->name) : nullptr) {
+    found.revision = revision->as_number();
+  }
+  static const value unset = timestamp();
+  if (const value* created =
+          entity.created != nullptr ? find(fields, entity.created->name) : nullptr) {
+    if (*created != unset) found.created = *created;
+  }
+  return found;
+}
+
+/// The stored fields that a whole write depends on.
+item rely_on_history(const entity_model& entity, expectation& expected) {
+  std::vector<const field_model*> relied = entity.claim_inputs;
+  for (const field_model* field : {entity.revision, entity.created}) {
+    if (field != nullptr) relied.push_back(field);
+  }
+  return expected.rely_on(relied);
+}
+
+void check_is_current(const entity_model& entity, const version& given, const version& stored) {
+  if (entity.revision == nullptr) return;
+  if (given.revision != stored.revision) {
+    fail(errc::stale_revision,
+         concat("the value has revision ", given.revision.to_string(), ", but the item is at ",
+                stored.revision.to_string()),
+         entity.revision->name);
+  }
+  if (!given.created.is_null() && given.created != stored.created) {
+    fail(errc::stale_revision, "the item was erased and made again since the value was read",
+         entity.revision->name);
+  }
+}
+
+/// An update that writes every attribute of the entity, and so keeps all others.
+update_expression overwrite_owned(const entity_model& entity, const item& stored) {
+  write_action().put(stored);  // Refuses what a put would.
+  update_expression changes;
+  for (const std::string_view name : owned_attributes(entity)) {
+    if (entity.home().key().has(name)) continue;
+    if (const value* content = find(stored, name)) {
+      changes.set(path(name), *content);
+    } else {
+      changes.remove(path(name));
+    }
+  }
+  return changes;
+}
+
+/// Guesses what is stored, where that is likely enough to beat reading it.
+bool settle(const write_subject& subject, const version& given, expectation& expected) {
+  const entity_model& entity = subject.entity;
+  const write_kind kind = subject.spec.kind;
+  const bool has_history = !given.revision.is_zero();
+  if (expected.is_settled()) return true;
+  if (kind == write_kind::create ||
+      (kind == write_kind::put && entity.revision != nullptr && !has_history)) {
+    expected.assume_absent();
+    return true;
+  }
+  if (!entity.has_guards()) return true;
+  if (entity.created != nullptr && given.created.is_null()) return false;
+  if (!entity.uniques.empty() && kind != write_kind::replace && !has_history) return false;
+  expected.assume(stored_item(entity, subject.key, subject.fields, nullptr));
+  return true;
+}
+
+}  // namespace
+
+bool plan_whole_write(const write_subject& subject, timestamp now, expectation& expected,
+                      write_plan& plan) {
+  const entity_model& entity = subject.entity;
+  const write_kind kind = subject.spec.kind;
+  const bool keeps_others = kind == write_kind::replace || kind == write_kind::modify;
+  const version given = kind == write_kind::create ? version() : version_of(entity, subject.fields);
+  if (!settle(subject, given, expected)) return false;
+
+  if (keeps_others || !given.revision.is_zero()) expected.require_present();
+  if (kind == write_kind::modify) expected.rely_on_all();
+  const item before = expected.is_settled() ? rely_on_history(entity, expected) : item();
+  const version stored = version_of(entity, before);
+  if (expected.live() != nullptr) {
+    if (kind == write_kind::create ||
+        (kind == write_kind::put && given.revision.is_zero() && !stored.revision.is_zero())) {
+      fail(errc::already_exists, "an item with this key exists");
+    }
+    check_is_current(entity, given, stored);
+  }
+
+  plan.stamps = subject.stamps;
+  std::optional<item> stamped;
+  const auto stamp = [&](const field_model* field, const value& content) {
+    if (field == nullptr || field->in_primary_key) return;
+    if (!stamped) stamped = subject.fields;
+    (*stamped)[std::string(field->name)] = plan.stamps[std::string(field->name)] =
+        cut_to_format(*field, content);
+  };
+  if (entity.created != nullptr)
+    stamp(entity.created, stored.created.is_null() ? value(now) : stored.created);
+  if (entity.updated != nullptr) stamp(entity.updated, now);
+  if (entity.revision != nullptr) stamp(entity.revision, given.revision + 1);
+  const item& fields = stamped ? *stamped : subject.fields;
+
+  if (keeps_others) {
+    plan.action.what = write_action::verb::update;
+    plan.action.changes =
+        overwrite_owned(entity, stored_item(entity, subject.key, fields, subject.whole.get()));
+  } else {
+    plan.action.put([&](value_writer& out) {
+      write_item(entity, subject.key, fields, subject.whole.get(), out);
+    });
+  }
+  plan.claims = claim_changes(entity, {subject.key, before}, {subject.key, fields});
+  plan.result_is_known = true;
+  return true;
+}
+
+bool plan_erase(const write_subject& subject, expectation& expected, write_plan& plan) {
+  const entity_model& entity = subject.entity;
+  plan.action.what = write_action::verb::erase;
+  const version given = subject.whole ? version_of(entity, subject.fields) : version();
+  const bool guarded = !given.revision.is_zero();
+  if (!guarded && entity.uniques.empty()) return true;
+  if (!expected.is_settled()) {
+    if (!guarded || (entity.created != nullptr && given.created.is_null())) return false;
+    expected.assume(stored_item(entity, subject.key, subject.fields, nullptr));
+  }
+
+  if (guarded) expected.require_present();
+  const item before =
+      guarded ? rely_on_history(entity, expected) : expected.rely_on(entity.claim_inputs);
+  if (guarded) check_is_current(entity, given, version_of(entity, before));
+  const item none;
+  plan.claims = claim_changes(entity, {subject.key, before}, {subject.key, none});
+  plan.has_nothing_to_do =
+      expected.is_absent() && !expected.is_expired() && subject.spec.when.empty();
+  return true;
+}
+
+}  // namespace monotable::detail

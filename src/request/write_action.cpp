@@ -1,0 +1,70 @@
+#include "request/write_action.hpp"
+
+#include "value/attempt.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+
+void write_action::put(function_ref<void(value_writer&)> produce) {
+  json_writer out;
+  attribute_writer attributes(out.open_object());
+  produce(attributes);
+  what = verb::put;
+  item_json = out.close_object().take();
+  item_size = attributes.stored_size();
+  if (item_size > max_item_bytes) {
+    fail(errc::invalid_value,
+         concat("the item has ", std::to_string(item_size), " bytes, and DynamoDB allows 409600"));
+  }
+}
+
+void write_action::put(const item& whole) {
+  put([&whole](value_writer& out) { out.write_members(whole); });
+}
+
+void write_action::write_members(json_writer& out) const {
+  if (what == verb::put) {
+    out.key("Item").raw(item_json);
+  } else {
+    out.key("Key").attributes(key);
+  }
+  if (changes.empty() && !is_conditional()) return;
+  expression_writer expressions(out);
+  expressions.add("UpdateExpression", changes);
+  expressions.add("ConditionExpression", guard && when);
+  expressions.finish();
+  // The old item costs nothing, tells why the write failed, and saves the read before a retry.
+  if (is_conditional()) out.raw(R"("ReturnValuesOnConditionCheckFailure":"ALL_OLD")");
+}
+
+std::string_view operation_name(const write_action& action) {
+  if (action.what == write_action::verb::put) return "PutItem";
+  return action.what == write_action::verb::update ? "UpdateItem" : "DeleteItem";
+}
+
+std::string single_write_body(const request_context& context, const write_action& action,
+                              returning returns, const raw_parameters& parameters) {
+  json_writer out;
+  action.write_members(context.open(out, *action.home));
+  if (returns != returning::nothing)
+    out.key("ReturnValues").text(returns == returning::old ? "ALL_OLD" : "ALL_NEW");
+  return context.close(out, parameters);
+}
+
+void write_transaction_element(json_writer& out, const request_context& context,
+                               const write_action& action, const raw_parameters& parameters) {
+  using enum write_action::verb;
+  std::string_view name = "ConditionCheck";
+  if (action.what == put) name = "Put";
+  if (action.what == erase) name = "Delete";
+  if (action.what == update && !action.changes.empty()) name = "Update";
+
+  json_writer members;
+  action.write_members(context.open(members, *action.home));
+  out.open_object()
+      .key(name)
+      .raw(with_parameters(members.close_object().take(), parameters))
+      .close_object();
+}
+
+}  // namespace monotable::detail

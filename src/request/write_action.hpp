@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "request/request_body.hpp"
+
+namespace monotable::detail {
+
+/// A write to one item, which can be a request or part of one.
+struct write_action {
+  enum class verb : std::uint8_t { put, update, erase, check };
+
+  verb what = verb::put;
+  const table* home = nullptr;
+  item key{};
+  /// For a put: the item as JSON, and its size as DynamoDB counts it.
+  std::string item_json{};
+  std::size_t item_size = 0;
+  update_expression changes{};
+  /// The library's condition, and the user's.
+  condition guard{}, when{};
+
+  [[nodiscard]] bool is_conditional() const { return !guard.empty() || !when.empty(); }
+
+  /// Makes this a put of the attributes that `produce` writes. Throws if they are too large.
+  void put(function_ref<void(value_writer&)> produce);
+  void put(const item& whole);
+
+  /// Writes the key or item, and the expressions, as members of an open object.
+  void write_members(json_writer& out) const;
+};
+
+/// The name of the request that sends `action` by itself.
+std::string_view operation_name(const write_action& action);
+std::string single_write_body(const request_context& context, const write_action& action,
+                              returning returns, const raw_parameters& parameters);
+/// One element of TransactItems.
+void write_transaction_element(json_writer& out, const request_context& context,
+                               const write_action& action, const raw_parameters& parameters);
+
+}  // namespace monotable::detail

@@ -1,0 +1,205 @@
+#include "request/write_planner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "expression/evaluate.hpp"
+#include "expression/inspect.hpp"
+#include "monotable/request/delivery.hpp"
+#include "request/item_key.hpp"
+#include "schema/field_expressions.hpp"
+#include "schema/item_writing.hpp"
+
+namespace monotable::detail {
+namespace {
+
+/// What the library puts in a field that the caller left unset, or null.
+value filler(const field_model& field, const value& given, bool makes_items, timestamp now) {
+  const bool unset = given.is_null();
+  if (makes_items && field.role == field_role::generated && (unset || given.as_string().empty())) {
+    return generate_id(field.generator, now);
+  }
+  if (makes_items && field.role == field_role::created && field.in_primary_key &&
+      given == timestamp())
+    return now;
+  return unset && !field.default_value.empty() ? field.default_value.get() : value();
+}
+
+/// A transaction returns no items, so its result must be worked out from what was read.
+bool foresee_result(returning returns, expectation& expected, write_plan& plan) {
+  if (returns == returning::old) {
+    if (!expected.is_settled() || expected.is_assumed()) return false;
+    expected.rely_on_all();
+    plan.known_item = expected.live() != nullptr ? std::optional(*expected.live()) : std::nullopt;
+    plan.result_is_known = true;
+  } else if (!plan.result_is_known && expected.live() != nullptr && expected.can_rely_on_all() &&
+             std::ranges::none_of(plan.action.changes.actions(),
+                                  [](const auto& action) { return bool{action->custom}; })) {
+    expected.rely_on_all();
+    plan.known_item = apply_update(plan.action.changes, *expected.live());
+    plan.result_is_known = true;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string_view to_string(write_kind kind) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"create", "put", "replace", "modify", "update", "upsert", "move", "erase", "check"});
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+write_planner::write_planner(const write_spec& spec, timestamp now) : spec_(&spec) {
+  if (spec.address.entity == nullptr) {
+    untyped_key_ = key_at(spec.address);
+    return;
+  }
+  subject_.emplace(write_subject{spec, *spec.address.entity});
+  if (spec.whole) {
+    take_whole(spec.whole, now);
+  } else {
+    subject_->fields = key_fields_of(spec.address);
+  }
+  subject_->key =
+      spec.address.key.empty() ? primary_key(subject_->entity, subject_->fields) : spec.address.key;
+}
+
+void write_planner::take_whole(std::shared_ptr<const record> whole, timestamp now) {
+  write_subject& subject = subject_.value();
+  const bool makes_items = spec_->kind == write_kind::create || spec_->kind == write_kind::put;
+  subject.whole = std::move(whole);
+  subject.fields.clear();
+  subject.stamps.clear();
+  for (const field_model* field : subject.entity.inputs) {
+    value plain;
+    if (subject.whole->has(field->position)) {
+      plain = capture([&](value_writer& out) { subject.whole->write(field->position, out); });
+    }
+    value filled = filler(*field, plain, makes_items, now);
+    const bool stamped = !filled.is_null() || is_time_format(field->stored_format);
+    plain = as_read_back(*field, filled.is_null() ? std::move(plain) : std::move(filled));
+    if (plain.is_null()) continue;
+    if (stamped) subject.stamps.emplace(field->name, plain);
+    subject.fields.emplace(field->name, std::move(plain));
+  }
+}
+
+bool write_planner::has_made_key() const {
+  return subject_ &&
+         std::ranges::any_of(subject_->entity.key_fields, [this](const field_model* field) {
+           return field->role != field_role::none && subject_->stamps.contains(field->name);
+         });
+}
+
+void write_planner::see(std::optional<item> stored) { sighted_ = {true, std::move(stored)}; }
+
+write_plan write_planner::plan_untyped() const {
+  write_plan plan;
+  write_action& action = plan.action;
+  action = {.home = spec_->address.home,
+            .key = untyped_key_,
+            .changes = spec_->changes,
+            .when = spec_->when};
+  const path partition_key(action.home->key().attributes[0].name);
+  const write_kind kind = spec_->kind;
+  if (kind == write_kind::create) {
+    if (sighted_.stored) fail(errc::already_exists, "an item with this key exists");
+    action.guard = not_exists(partition_key);
+  } else if (kind == write_kind::update || (kind == write_kind::check && action.when.empty())) {
+    if (sighted_.seen && !sighted_.stored) fail(errc::not_found, "the item does not exist");
+    action.guard = exists(partition_key);
+  }
+  if (kind == write_kind::create || kind == write_kind::put) {
+    action.put(spec_->address.key);
+  } else if (kind == write_kind::erase || kind == write_kind::check) {
+    action.what = kind == write_kind::erase ? write_action::verb::erase : write_action::verb::check;
+  } else {
+    action.what = write_action::verb::update;
+  }
+  plan.needs_transaction = spec_->once.wanted || kind == write_kind::check;
+  return plan;
+}
+
+bool write_planner::plan_kind(timestamp now, expectation& expected, write_plan& plan) {
+  const write_subject& subject = subject_.value();
+  switch (spec_->kind) {
+    case write_kind::update:
+    case write_kind::upsert:
+    case write_kind::move: return plan_update(subject, now, expected, plan);
+    case write_kind::erase: return plan_erase(subject, expected, plan);
+    case write_kind::check:
+      plan.action.what = write_action::verb::check;
+      if (spec_->when.empty()) expected.require_present();
+      return true;
+    case write_kind::modify:
+      if (!expected.is_settled()) return false;
+      expected.require_present();
+      take_whole(spec_->edit({.entity = &subject.entity, .stored = value_reader(*expected.live())}),
+                 now);
+      if (primary_key(subject.entity, subject.fields) != subject.key) {
+        fail(errc::invalid_command, "modify cannot change the primary key; use move_item");
+      }
+      break;
+    default: break;
+  }
+  for (const field_model* field : subject.entity.inputs) {
+    const value* plain =
+        field->type->guard != nullptr ? find(subject.fields, field->name) : nullptr;
+    if (plain != nullptr)
+      plan.action.when = plan.action.when && field->type->guard(path(field->name), *plain);
+  }
+  return plan_whole_write(subject, now, expected, plan);
+}
+
+bool write_planner::add_user_condition(expectation& expected, write_plan& plan) const {
+  const entity_model& entity = subject_.value().entity;
+  const condition resolved = resolve_condition(entity, spec_->when && plan.action.when);
+  if (resolved.empty()) return true;
+  // DynamoDB would test an expired item's attributes, where it must count as absent.
+  if (const auto stored =
+          expected.is_expired() ? std::nullopt : stored_condition(entity, resolved)) {
+    expected.require_unexpired();
+    plan.action.when = *stored;
+    return true;
+  }
+  if (!sighted_.seen) return false;
+  std::vector<const field_model*> tested;
+  for_each_path(resolved,
+                [&](const path& place) { add_once(tested, &entity.field(place.root())); });
+  if (!holds(resolved, expected.rely_on(tested)))
+    fail(errc::condition_failed, "the command's condition does not hold");
+  plan.action.when = {};
+  return true;
+}
+
+std::optional<write_plan> write_planner::plan(timestamp now, returning returns) {
+  if (!subject_) {
+    write_plan plan = plan_untyped();
+    if (plan.needs_transaction && returns == returning::old) {
+      fail(errc::invalid_command,
+           "an untyped write cannot be exactly-once and return the old item");
+    }
+    return plan;
+  }
+  write_plan plan;
+  plan.action.home = spec_->address.home;
+  expectation expected(subject_->entity, sighted_, now);
+  if (!plan_kind(now, expected, plan) || !add_user_condition(expected, plan)) return std::nullopt;
+  if (plan.action.what != write_action::verb::put) plan.action.key = subject_->key;
+
+  std::erase_if(plan.claims, [this](const claim_change& change) {
+    return change.new_owner.empty() && has(foreign_claims_, change.key);
+  });
+  plan.needs_transaction = spec_->once.wanted || plan.arrival || !plan.claims.empty() ||
+                           spec_->kind == write_kind::check;
+  if (returns == returning::old) plan.result_is_known = false;
+  if (plan.needs_transaction && returns != returning::nothing &&
+      !foresee_result(returns, expected, plan))
+    return std::nullopt;
+  plan.action.guard = expected.guard();
+  return plan;
+}
+
+}  // namespace monotable::detail

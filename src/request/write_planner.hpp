@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "request/write_plan.hpp"
+
+namespace monotable::detail {
+
+std::string_view to_string(write_kind kind);
+
+/// Turns one write command into actions, again and again as more is learnt about its item. Every
+/// way of writing goes through it. It does no I/O.
+class write_planner {
+ public:
+  /// Fixes the key, and any generated id. `spec` must outlive the planner.
+  write_planner(const write_spec& spec, timestamp now);
+
+  [[nodiscard]] const write_spec& spec() const { return *spec_; }
+  [[nodiscard]] const item& key() const { return subject_ ? subject_->key : untyped_key_; }
+  /// The whole value that the last plan writes, or null.
+  [[nodiscard]] const record* written() const { return subject_ ? subject_->whole.get() : nullptr; }
+  /// Whether the library filled in a part of the key, such as a generated id.
+  [[nodiscard]] bool has_made_key() const;
+  [[nodiscard]] bool has_seen_item() const { return sighted_.seen; }
+
+  /// Nothing when the item must be read first. Throws when what was seen rules the write out.
+  std::optional<write_plan> plan(timestamp now, returning returns);
+
+  /// Takes note of the item as it is stored, or that there is none.
+  void see(std::optional<item> stored);
+  /// Takes note that a claim which the item should hold is another's, and must not be released.
+  void leave_claim(item key) { foreign_claims_.push_back(std::move(key)); }
+
+ private:
+  void take_whole(std::shared_ptr<const record> whole, timestamp now);
+  [[nodiscard]] write_plan plan_untyped() const;
+  bool plan_kind(timestamp now, expectation& expected, write_plan& plan);
+  bool add_user_condition(expectation& expected, write_plan& plan) const;
+
+  const write_spec* spec_;
+  std::optional<write_subject> subject_;
+  item untyped_key_;
+  sighting sighted_;
+  std::vector<item> foreign_claims_;
+};
+
+}  // namespace monotable::detail

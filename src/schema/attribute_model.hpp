@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "monotable/schema/entity_spec.hpp"
+#include "monotable/wire/value_reader.hpp"
+
+namespace monotable::detail {
+
+inline constexpr std::size_t max_partition_key_bytes = 2048;
+inline constexpr std::size_t max_sort_key_bytes = 1024;
+
+/// An attribute that is a key, or that a template fills.
+struct attribute_model {
+  struct part : key_part {
+    const field_spec* source = nullptr;
+    /// The position of `source` among the entity's fields.
+    std::size_t position = 0;
+  };
+
+  std::string name;
+  key_type type = key_type::string;
+  attribute_source::origin from{};
+  std::string_view lead;
+  std::vector<part> parts;
+  bool primary = false;
+  /// Zero unless it is a key.
+  std::size_t max_bytes = 0;
+
+  /// Whether the library writes it as well as, and not as, a field or a constant.
+  [[nodiscard]] bool is_derived() const { return from == attribute_source::origin::fill; }
+};
+
+/// One part's value in the attribute's own type, where that is number or binary.
+value native_key_value(const attribute_model::part& part, const value& plain);
+
+/// The attribute's value, from plain fields by name; nothing if one of its parts is absent.
+/// Throws, naming the field, for a value that the key cannot hold.
+std::optional<value> build_attribute(const attribute_model& attribute, const item& fields);
+
+value_type wire_type_of(key_type type);
+
+/// Throws for a key value that DynamoDB would refuse, blaming `field`. With no `max_bytes`, the
+/// attribute is not a key.
+void check_key_size(std::string_view attribute, std::size_t max_bytes, const value& key,
+                    std::string_view field);
+
+/// The plain value of each part; nothing if `stored` is not in the attribute's shape.
+std::optional<list> parse_attribute(const attribute_model& attribute, const value_reader& stored);
+
+}  // namespace monotable::detail

@@ -1,0 +1,212 @@
+#include "schema/entity_model.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "expression/inspect.hpp"
+#include "schema/field_expressions.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+std::size_t hash_name(std::string_view name) {
+  const auto byte = [name](std::size_t at) -> std::size_t {
+    return static_cast<unsigned char>(name[at]);
+  };
+  if (name.empty()) return 0;
+  const std::size_t last = name.size() - 1;
+  return (((((byte(0) * 31) + byte(last / 2)) * 31) + byte(last - std::min<std::size_t>(last, 1))) *
+          31) +
+         (byte(last) * 7) + last;
+}
+
+bool are_linked(const attribute_group& left, const attribute_group& right) {
+  return std::ranges::any_of(left.attributes,
+                             [&](const attribute_model* attribute) {
+                               return attribute->is_derived() && !attribute->primary &&
+                                      has(right.attributes, attribute);
+                             }) ||
+         std::ranges::any_of(left.parts, [&](const field_model* field) {
+           return field->storage == field_storage::key_only && !field->known_from_key &&
+                  has(right.parts, field);
+         });
+}
+
+}  // namespace
+
+std::shared_ptr<const entity_model> compile_entity(const entity_spec& spec) {
+  return std::make_shared<entity_model>(spec);
+}
+
+entity_model::entity_model(const entity_spec& declared) : spec(declared) {
+  for (const field_spec& field : spec.fields) fields.push_back({field, fields.size(), {}});
+  for (const constant_spec& constant : spec.constants)
+    fixed_attributes.emplace(constant.attribute, constant.content.get());
+  if (!spec.marker_attribute.empty())
+    fixed_attributes.emplace(spec.marker_attribute, spec.marker_value);
+
+  // Pointers to the attributes must survive later additions.
+  attributes.reserve(spec.fills.size() + (8 * (home().indexes().size() + 1)));
+  add_key({});
+  for (const secondary_index& index : home().indexes()) add_key(index.name());
+  for (const fill_spec& fill : spec.fills) {
+    const attribute_model* attribute = attribute_named(fill.attribute);
+    if (fill.use != fill_spec::purpose::key && !attribute->primary) add_group({}, {attribute});
+  }
+  locate_fields();
+  link_groups();
+  collect_inputs();
+}
+
+const attribute_model* entity_model::attribute_named(std::string_view name) {
+  const auto known = std::ranges::find(attributes, name, &attribute_model::name);
+  if (known != attributes.end()) return &*known;
+
+  const attribute_source source = source_of(spec, name);
+  attribute_model& attribute = attributes.emplace_back();
+  attribute.name = name;
+  attribute.from = source.from;
+  attribute.lead = source.pattern.lead;
+  attribute.primary = home().key().has(name);
+  for (const key_part& part : source.pattern.parts) {
+    const field_model& read = field(part.field);
+    attribute.parts.push_back({part, &read, read.position});
+  }
+  const auto constrain = [&attribute](const key_schema& key) {
+    for (std::size_t i = 0; i < key.attributes.size(); ++i) {
+      if (key.attributes[i].name != attribute.name) continue;
+      attribute.type = key.attributes[i].type;
+      if (attribute.max_bytes != max_sort_key_bytes) {
+        attribute.max_bytes = i < key.partition_size ? max_partition_key_bytes : max_sort_key_bytes;
+      }
+    }
+  };
+  constrain(home().key());
+  for (const secondary_index& index : home().indexes()) constrain(index.key());
+  return &attribute;
+}
+
+void entity_model::add_key(std::string_view index) {
+  if (!is_in_index(spec, index)) return;
+  const key_schema& schema = home().key_of(index);
+  key_model key{{}, schema.partition_size, query_signature(spec, index)};
+  for (const key_attribute& attribute : schema.attributes)
+    key.attributes.push_back(attribute_named(attribute.name));
+  if (!index.empty()) add_group(index, key.attributes);
+  keys_.emplace_back(index, std::move(key));
+}
+
+void entity_model::add_group(std::string_view index,
+                             const std::vector<const attribute_model*>& members) {
+  attribute_group& group = groups.emplace_back();
+  group.index = index;
+  group.attributes = members;
+  group.cluster = groups.size();
+  for (const attribute_model* attribute : members) {
+    for (const auto& part : attribute->parts) add_once(group.parts, &fields[part.position]);
+  }
+  for (const sparse_spec& sparse : spec.sparse) {
+    if (sparse.index == index) group.when = group.when && resolve_condition(*this, sparse.when());
+  }
+  require(!has_custom(group.when), index,
+          "an index's condition cannot be a custom one, which only DynamoDB can evaluate");
+  for_each_path(group.when,
+                [&](const path& place) { add_once(group.tested, &field(place.root())); });
+}
+
+void entity_model::locate_fields() {
+  by_stored_name_.resize(std::bit_ceil((fields.size() * 4) + 1));
+  for (field_model& field : fields) {
+    if (field.storage == field_storage::packed) {
+      field.locations.push_back(path(field.packed_in)[field.stored_name]);
+      add_once(packs, field.packed_in);
+    } else if (field.storage == field_storage::attribute) {
+      field.locations.emplace_back(field.stored_name);
+      std::size_t slot = hash_name(field.stored_name);
+      while (by_stored_name_[slot & (by_stored_name_.size() - 1)] != nullptr) ++slot;
+      by_stored_name_[slot & (by_stored_name_.size() - 1)] = &field;
+    }
+    if (field.role == field_role::created) created = &field;
+    if (field.role == field_role::updated) updated = &field;
+    if (field.role == field_role::revision) revision = &field;
+    if (field.role == field_role::expiry) expiry = &field;
+  }
+  for (const attribute_model& attribute : attributes) {
+    for (const auto& part : attribute.parts) {
+      field_model& field = fields[part.position];
+      const bool exact = is_lossless(part, field);
+      if (exact && field.storage == field_storage::key_only)
+        field.locations.emplace_back(attribute.name);
+      field.in_primary_key = field.in_primary_key || attribute.primary;
+      field.known_from_key = field.known_from_key || (attribute.primary && exact);
+    }
+  }
+}
+
+void entity_model::link_groups() {
+  for (const attribute_group& left : groups) {
+    for (const attribute_group& right : groups) {
+      if (!are_linked(left, right)) continue;
+      const std::size_t merged = right.cluster;
+      for (attribute_group& group : groups) {
+        if (group.cluster == merged) group.cluster = left.cluster;
+      }
+    }
+  }
+}
+
+void entity_model::collect_inputs() {
+  const key_signature signature = item_signature(spec);
+  for (const key_argument& argument : signature.arguments)
+    key_fields.push_back(&fields[argument.field]);
+  for (const unique_spec& declared : spec.uniques) {
+    unique_model& unique = uniques.emplace_back();
+    unique.field = &field(declared.field);
+    unique.ignore_case = declared.ignore_case;
+    for (const std::string_view scope : declared.within) unique.within.push_back(&field(scope));
+    add_once(claim_inputs, unique.field);
+    for (const field_model* scope : unique.within) add_once(claim_inputs, scope);
+  }
+  if (!uniques.empty() && expiry != nullptr) add_once(claim_inputs, expiry);
+
+  for (const field_model& field : fields) {
+    const bool grouped = std::ranges::any_of(groups, [&](const attribute_group& group) {
+      return has(group.parts, &field) || has(group.tested, &field);
+    });
+    // A write returns what it stored, so it must also see fields that storing may change.
+    const bool changed_by_storing =
+        !field.default_value.empty() || is_time_format(field.stored_format);
+    if (field.storage != field_storage::hidden &&
+        (grouped || changed_by_storing || field.in_primary_key || field.role != field_role::none ||
+         field.type->guard != nullptr || has(claim_inputs, &field))) {
+      inputs.push_back(&field);
+    }
+  }
+}
+
+const field_model& entity_model::field(std::string_view name) const {
+  const auto found = std::ranges::find(fields, name, &field_model::name);
+  if (found == fields.end()) fail(errc::invalid_command, "the entity has no such field", name);
+  return *found;
+}
+
+const field_model* entity_model::field_stored_as(std::string_view attribute) const {
+  for (std::size_t slot = hash_name(attribute);; ++slot) {
+    const field_model* field = by_stored_name_[slot & (by_stored_name_.size() - 1)];
+    if (field == nullptr || field->stored_name == attribute) return field;
+  }
+}
+
+const key_model& entity_model::key(std::string_view index) const {
+  for (const auto& [name, key] : keys_) {
+    if (name == index) return key;
+  }
+  fail(errc::invalid_command, concat("the entity is not in the index ", index));
+}
+
+bool entity_model::has_guards() const {
+  return revision != nullptr || created != nullptr || !uniques.empty();
+}
+
+}  // namespace monotable::detail

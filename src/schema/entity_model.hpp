@@ -1,0 +1,120 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "monotable/schema/entity_handle.hpp"
+#include "monotable/schema/key_signature.hpp"
+#include "schema/attribute_model.hpp"
+
+namespace monotable::detail {
+
+template <class T>
+bool has(const std::vector<T>& elements, const std::type_identity_t<T>& sought) {
+  return std::find(elements.begin(), elements.end(), sought) != elements.end();
+}
+
+template <class T>
+void add_once(std::vector<T>& elements, const std::type_identity_t<T>& added) {
+  if (!has(elements, added)) elements.push_back(added);
+}
+
+struct field_model : field_spec {
+  std::size_t position = 0;
+  /// The stored paths that hold it: its own attribute, or for a key-only field, every attribute
+  /// that it can be read back from.
+  std::vector<path> locations;
+  bool in_primary_key = false;
+  /// Whether the primary key gives its exact value.
+  bool known_from_key = false;
+
+  [[nodiscard]] bool has_attribute() const { return storage <= field_storage::packed; }
+  /// Whether a stored item must have it. Items older than a revision or a time may lack those.
+  [[nodiscard]] bool is_required() const {
+    return storage != field_storage::hidden && !may_be_absent() &&
+           (role == field_role::none || role == field_role::generated);
+  }
+};
+
+/// Attributes that are written or left out together: an index's key, or one filled attribute.
+struct attribute_group {
+  /// Empty unless it is an index.
+  std::string_view index;
+  std::vector<const attribute_model*> attributes;
+  /// On plain fields. Empty unless the index is sparse by condition.
+  condition when;
+  /// The fields that its templates read, and those that `when` reads.
+  std::vector<const field_model*> parts, tested;
+  /// Groups that share an attribute or a key-only field have one number, and change together.
+  std::size_t cluster = 0;
+};
+
+/// The key of the table, or of an index that the entity is in.
+struct key_model {
+  std::vector<const attribute_model*> attributes;
+  std::size_t partition_size = 0;
+  key_signature signature;
+};
+
+struct unique_model {
+  const field_model* field = nullptr;
+  std::vector<const field_model*> within;
+  bool ignore_case = false;
+};
+
+/// An entity prepared for building requests and reading items. Its parts point at each other.
+struct entity_model {
+  explicit entity_model(const entity_spec& declared);
+  entity_model(const entity_model&) = delete;
+  entity_model& operator=(const entity_model&) = delete;
+
+  entity_spec spec;
+  std::vector<field_model> fields;
+  std::vector<attribute_model> attributes;
+  std::vector<attribute_group> groups;
+  std::vector<unique_model> uniques;
+  /// The marker and the constants.
+  item fixed_attributes;
+  /// The map attributes that hold packed fields.
+  std::vector<std::string_view> packs;
+  /// The fields that name one item, in the order that a caller gives them.
+  std::vector<const field_model*> key_fields;
+  /// Every field that a key, a claim or a guard reads.
+  std::vector<const field_model*> inputs;
+  /// What the claims depend on: unique fields, their scopes and the expiry.
+  std::vector<const field_model*> claim_inputs;
+  /// Null where the entity has none.
+  const field_model* created = nullptr;
+  const field_model* updated = nullptr;
+  const field_model* revision = nullptr;
+  const field_model* expiry = nullptr;
+
+  [[nodiscard]] const table& home() const { return *spec.home; }
+  /// Throws if there is no such field.
+  [[nodiscard]] const field_model& field(std::string_view name) const;
+  /// The field that has this top-level attribute to itself, or null.
+  [[nodiscard]] const field_model* field_stored_as(std::string_view attribute) const;
+  /// The table's key for an empty name. Throws if the entity is not in the index.
+  [[nodiscard]] const key_model& key(std::string_view index = {}) const;
+  /// Whether a write of a whole value depends on what is stored.
+  [[nodiscard]] bool has_guards() const;
+
+ private:
+  const attribute_model* attribute_named(std::string_view name);
+  void add_key(std::string_view index);
+  void add_group(std::string_view index, const std::vector<const attribute_model*>& members);
+  void locate_fields();
+  void link_groups();
+  void collect_inputs();
+
+  std::vector<std::pair<std::string_view, key_model>> keys_;
+  /// An open-addressed hash table of the fields that have an attribute.
+  std::vector<const field_model*> by_stored_name_;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,172 @@
+#include "schema/field_expressions.hpp"
+
+#include <algorithm>
+
+#include "expression/evaluate.hpp"
+#include "expression/inspect.hpp"
+#include "monotable/schema/stored_format.hpp"
+#include "schema/type_check.hpp"
+#include "value/attempt.hpp"
+
+namespace monotable::detail {
+namespace {
+
+void descend(resolved_path& at, const path::step& next) {
+  const field_kind kind = at.type == nullptr ? field_kind::any : at.type->kind;
+  if (at.is_formatted_member())
+    fail(errc::invalid_command, "a path cannot lead into a compressed member");
+  at.declared = nullptr;
+  if (kind == field_kind::structure && !next.is_index) {
+    const auto member = std::ranges::find(at.type->members, next.name, &field_spec::name);
+    if (member == at.type->members.end())
+      fail(errc::invalid_command, "the structure has no such member");
+    at.declared = &*member;
+    at.type = member->type;
+    at.place = at.place[member->stored_name];
+  } else if (kind == field_kind::any ||
+             kind == (next.is_index ? field_kind::list : field_kind::map)) {
+    at.type = kind == field_kind::any ? nullptr : at.type->element;
+    at.place = at.place[next];
+  } else {
+    fail(errc::invalid_command, "the field has no such part");
+  }
+}
+
+bool is_order_test(condition::kind test) {
+  return test >= condition::kind::less && test <= condition::kind::between &&
+         test != condition::kind::in;
+}
+
+/// The place that a test's values are compared with. A size has none.
+const operand* subject_of(const condition& test) {
+  const operand& first = test.operands().front();
+  return first.type() == operand::kind::path && test.type() != condition::kind::has_type ? &first
+                                                                                         : nullptr;
+}
+
+/// DynamoDB sees nothing where the struct shows a default or an empty container, so the test is
+/// widened or narrowed to agree with the struct.
+condition cover_absence(const condition& test, const std::vector<resolved_path>& places) {
+  if (places.size() != 1 || test.type() > condition::kind::contains) return test;
+  const path& place = places.front().place;
+  const auto implied = place.is_nested() ? std::nullopt : implied_value(places.front());
+  if (!implied) return test;
+  const bool in_struct = holds(test, item{{place.root(), *implied}});
+  const bool compares_empty_set = std::ranges::any_of(test.operands(), [](const operand& term) {
+    return term.type() == operand::kind::literal && is_empty_set(term.literal());
+  });
+  if (compares_empty_set && is_empty_set(*implied))
+    return in_struct ? not_exists(place) : exists(place);
+  if (in_struct == holds(test, item())) return test;
+  return in_struct ? test || not_exists(place) : test && exists(place);
+}
+
+condition resolve_test(const entity_model& entity, const condition& test) {
+  std::vector<resolved_path> places;
+  const bool has_subject = subject_of(test) != nullptr;
+  std::vector<operand> operands;
+  for (const operand& term : test.operands()) {
+    operands.push_back(map_leaves(term, [&](const operand& leaf) -> operand {
+      if (leaf.type() == operand::kind::path)
+        return places.emplace_back(resolve_path(entity, leaf.place())).place;
+      if (places.empty()) return leaf;
+      return within(places.front().place.to_string(), [&]() -> operand {
+        leaf.literal().require_valid();
+        return has_subject ? places.front().resolve(leaf.literal()) : leaf;
+      });
+    }));
+  }
+  for (const resolved_path& place : places) {
+    if (place.is_formatted_member() && place.declared->stored_format >= format::string &&
+        is_order_test(test.type())) {
+      fail(errc::invalid_command,
+           "a nested member that is compressed, or a number stored as a string, has no order",
+           place.place.to_string());
+    }
+  }
+  return cover_absence(condition(test.type(), std::move(operands)), places);
+}
+
+/// Nothing when DynamoDB's answer could differ from the struct's.
+std::optional<condition> stored_test(const entity_model& entity, const condition& test) {
+  const field_model* first = nullptr;
+  bool possible = true;
+  for_each_path(test, [&](const path& place) {
+    const field_model& field = entity.field(place.root());
+    if (first == nullptr) first = &field;
+    const bool only_presence = !place.is_nested() && test.type() >= condition::kind::exists;
+    possible = possible && field.has_attribute() && (only_presence || is_transparent(field)) &&
+               field.stored_format == first->stored_format;
+  });
+  if (!possible) return std::nullopt;
+
+  const bool converts =
+      subject_of(test) != nullptr && first != nullptr && first->stored_format != format::native;
+  std::vector<operand> operands;
+  for (const operand& term : test.operands()) {
+    operands.push_back(map_leaves(term, [&](const operand& leaf) -> operand {
+      if (leaf.type() == operand::kind::path) return stored_path(entity, leaf.place());
+      return converts ? operand(to_stored(*first, leaf.literal())) : leaf;
+    }));
+  }
+  return condition(test.type(), std::move(operands));
+}
+
+}  // namespace
+
+bool resolved_path::is_formatted_member() const {
+  return place.is_nested() && declared != nullptr && declared->stored_format != format::native;
+}
+
+value resolved_path::resolve(const value& plain) const {
+  if (is_formatted_member()) return to_stored(*declared, plain);
+  return place.is_nested() ? plain : cut_to_format(*field, plain);
+}
+
+resolved_path resolve_path(const entity_model& entity, const path& place) {
+  const field_model& field = entity.field(place.root());
+  if (field.storage == field_storage::hidden)
+    fail(errc::invalid_command, "a hidden field is not stored", field.name);
+  resolved_path at{path(field.name), &field, field.type, &field};
+  if (place.is_nested()) {
+    within(place.to_string(), [&] {
+      for (const path::step& next : place.steps()) descend(at, next);
+    });
+  }
+  return at;
+}
+
+std::optional<value> implied_value(const resolved_path& place) {
+  if (place.declared == nullptr) return std::nullopt;
+  if (!place.declared->default_value.empty()) return place.declared->default_value.get();
+  if (place.declared->role == field_role::revision) return value(0);
+  if (is_container(place.declared->kind) && !place.declared->optional)
+    return empty_container(*place.type);
+  return std::nullopt;
+}
+
+condition resolve_condition(const entity_model& entity, const condition& test) {
+  return map_tests(test, [&entity](const condition& leaf) { return resolve_test(entity, leaf); });
+}
+
+path stored_path(const entity_model& entity, const path& resolved) {
+  path stored = entity.field(resolved.root()).locations.front();
+  for (const path::step& next : resolved.steps()) stored = stored[next];
+  return stored;
+}
+
+bool is_transparent(const field_model& field) {
+  return field.has_attribute() && field.stored_format < format::string;
+}
+
+std::optional<condition> stored_condition(const entity_model& entity, const condition& resolved) {
+  bool possible = true;
+  const condition stored = map_tests(resolved, [&](const condition& test) {
+    const auto translated = stored_test(entity, test);
+    possible = possible && translated;
+    return translated.value_or(test);
+  });
+  return possible ? std::optional(stored) : std::nullopt;
+}
+
+}  // namespace monotable::detail

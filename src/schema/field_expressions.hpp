@@ -1,0 +1,46 @@
+#pragma once
+
+// An expression on an entity passes through two forms after the user's own:
+//  - resolved: each path starts at a field's name and its values are plain, but below the field
+//    names and formats are the stored ones. It can be evaluated on an item of plain fields.
+//  - stored: what DynamoDB gets.
+
+#include <optional>
+
+#include "monotable/expression/condition.hpp"
+#include "schema/entity_model.hpp"
+
+namespace monotable::detail {
+
+struct resolved_path {
+  path place;
+  const field_model* field = nullptr;
+  /// Null where the path leads into a dynamic value.
+  const type_spec* type = nullptr;
+  /// What the last step names, if that is the field or a member of a structure.
+  const field_spec* declared = nullptr;
+
+  /// A value for this place, in resolved form.
+  [[nodiscard]] value resolve(const value& plain) const;
+  /// Whether it is a member that has a format, which DynamoDB cannot compute with.
+  [[nodiscard]] bool is_formatted_member() const;
+};
+
+/// Throws for a path that leads nowhere, or to a hidden field.
+resolved_path resolve_path(const entity_model& entity, const path& place);
+
+/// What a place reads as when nothing is stored there: a default, an empty container or revision 0.
+std::optional<value> implied_value(const resolved_path& place);
+
+condition resolve_condition(const entity_model& entity, const condition& test);
+
+/// The stored path for a resolved one. The field must have an attribute.
+path stored_path(const entity_model& entity, const path& resolved);
+
+/// Whether DynamoDB sees a field's value as it is, or at least in the same order.
+bool is_transparent(const field_model& field);
+
+/// Nothing when DynamoDB cannot evaluate it, as when it reads a key-only or compressed field.
+std::optional<condition> stored_condition(const entity_model& entity, const condition& resolved);
+
+}  // namespace monotable::detail

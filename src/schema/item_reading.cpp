@@ -1,0 +1,178 @@
+#include "schema/item_reading.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "monotable/schema/entity_rules.hpp"
+#include "monotable/schema/stored_format.hpp"
+#include "value/attempt.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+std::int64_t epoch_seconds(timestamp time) {
+  return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+}
+
+/// A field's value out of the attributes whose templates hold it.
+std::optional<value> read_from_templates(const entity_model& entity, const field_model& field,
+                                         const value_reader& stored) {
+  std::optional<std::string> joined;
+  for (const attribute_model& attribute : entity.attributes) {
+    const auto holds_field = [&field](const auto& part) {
+      return part.position == field.position && is_lossless(part, field);
+    };
+    const auto holder = std::ranges::any_of(attribute.parts, holds_field)
+                            ? stored.find(attribute.name)
+                            : std::nullopt;
+    if (!holder) continue;
+    auto values = parse_attribute(attribute, *holder);
+    if (!values) {
+      fail(errc::invalid_value,
+           concat("the attribute ", attribute.name, " does not match its template"));
+    }
+    for (std::size_t i = 0; i < attribute.parts.size(); ++i) {
+      const auto& part = attribute.parts[i];
+      if (!holds_field(part)) continue;
+      if (part.pieces == 0) return std::move((*values)[i]);
+      joined = (joined ? *joined + part.delimiter : "") + (*values)[i].as_string();
+    }
+  }
+  return joined;
+}
+
+std::optional<value_reader> find_attribute(const field_model& field, const value_reader& stored) {
+  if (field.storage == field_storage::attribute) return stored.find(field.stored_name);
+  const auto pack = stored.find(field.packed_in);
+  return pack ? pack->find(field.stored_name) : std::nullopt;
+}
+
+std::optional<value> read_field(const entity_model& entity, const field_model& field,
+                                const value_reader& stored) {
+  std::optional<value> plain;
+  if (const auto found = field.has_attribute() ? find_attribute(field, stored) : std::nullopt) {
+    plain = from_stored(field, *found);
+  } else if (field.storage == field_storage::key_only || field.known_from_key) {
+    plain = read_from_templates(entity, field, stored);
+  }
+  if (plain &&
+      (!plain->is_null() || field.kind == field_kind::any || field.kind == field_kind::null))
+    return plain;
+  return field.default_value.empty() ? std::nullopt : std::optional(field.default_value.get());
+}
+
+/// Runs `work`, and reports its failure as one of decoding this item.
+template <class Work>
+void decoding(const entity_model& entity, const value_reader& stored,
+              const field_model* const& field, const Work& work) {
+  try {
+    work();
+  } catch (const exception& failure) {
+    error named(
+        errc::decode_failed,
+        concat(failure.error().cause(), ", in the item ", describe_key(entity.home(), stored)),
+        failure.error().field());
+    named.details().entity = entity.spec.name;
+    if (field == nullptr) fail(std::move(named));
+    fail_within(field->name, exception(std::move(named)));
+  }
+}
+
+}  // namespace
+
+bool is_bookkeeping(const table& home, const value_reader& stored) {
+  const auto key = stored.find(home.key().attributes[0].name);
+  if (!key) return false;
+  if (key->type() == value_type::binary) return is_reserved_key(as_text(key->bytes()));
+  return key->type() == value_type::string && is_reserved_key(key->string());
+}
+
+bool belongs_to(const entity_model& entity, const value_reader& stored) {
+  if (!entity.spec.marker_attribute.empty()) {
+    if (const auto marker = stored.find(entity.spec.marker_attribute)) {
+      return marker->type() == value_type::string && marker->string() == entity.spec.marker_value;
+    }
+  }
+  return !is_bookkeeping(entity.home(), stored) &&
+         std::ranges::all_of(entity.key().attributes, [&stored](const attribute_model* attribute) {
+           const auto key = stored.find(attribute->name);
+           return key && parse_attribute(*attribute, *key);
+         });
+}
+
+bool is_expired(const entity_model& entity, const value_reader& stored, timestamp now) {
+  const auto expiry =
+      entity.expiry != nullptr ? stored.find(entity.expiry->stored_name) : std::nullopt;
+  if (!expiry || expiry->type() != value_type::number) return false;
+  const decimal seconds = expiry->number();
+  return seconds >= 1 && seconds <= epoch_seconds(now);
+}
+
+condition expired_condition(const entity_model& entity, timestamp now) {
+  return between(entity.expiry->locations.front(), 1,
+                 std::max<std::int64_t>(1, epoch_seconds(now)));
+}
+
+void decode_item(const entity_model& entity, const value_reader& stored, field_list chosen,
+                 record_builder& out) {
+  const field_model* field = nullptr;
+  const auto read_slowly = [&] {
+    if (const auto plain = read_field(entity, *field, stored)) {
+      out.set(field->position, value_reader(*plain));
+    } else if (field->is_required()) {
+      fail(errc::invalid_value, "the attribute is missing or null");
+    } else {
+      out.clear(field->position);
+    }
+  };
+  decoding(entity, stored, field, [&] {
+    for (const field_model* next : chosen) {
+      field = next;
+      read_slowly();
+    }
+    if (!chosen.empty()) return;
+
+    // Most fields go straight from the reply to the struct, in whatever order they arrive.
+    std::array<bool, 512> done{};
+    stored.for_each_member([&](std::string_view name, const value_reader& attribute) {
+      field = entity.field_stored_as(name);
+      if (field != nullptr && field->stored_format == format::native &&
+          field->position < done.size() && attribute.type() != value_type::null) {
+        out.set(field->position, attribute);
+        done[field->position] = true;
+      }
+      field = nullptr;
+    });
+    for (const field_model& next : entity.fields) {
+      field = &next;
+      if (next.storage != field_storage::hidden &&
+          (next.position >= done.size() || !done[next.position]))
+        read_slowly();
+    }
+  });
+}
+
+item read_fields(const entity_model& entity, const value_reader& stored, field_list wanted) {
+  item fields;
+  const field_model* field = nullptr;
+  decoding(entity, stored, field, [&] {
+    for (const field_model* next : wanted) {
+      field = next;
+      if (auto plain = read_field(entity, *field, stored))
+        fields.emplace(field->name, std::move(*plain));
+    }
+  });
+  return fields;
+}
+
+std::string describe_key(const table& home, const value_reader& stored) {
+  item key;
+  for (const key_attribute& attribute : home.key().attributes) {
+    if (const auto found = stored.find(attribute.name))
+      key.emplace(attribute.name, found->to_value());
+  }
+  return to_string(key);
+}
+
+}  // namespace monotable::detail

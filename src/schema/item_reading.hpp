@@ -1,0 +1,34 @@
+#pragma once
+
+// From a stored item to an entity's fields.
+
+#include <span>
+
+#include "monotable/schema/record.hpp"
+#include "schema/entity_model.hpp"
+
+namespace monotable::detail {
+
+using field_list = std::span<const field_model* const>;
+
+/// Whether the item is one that the library keeps for itself.
+bool is_bookkeeping(const table& home, const value_reader& stored);
+
+/// Whether the item is one of this entity: by its marker, or lacking one, by the shape of its key.
+bool belongs_to(const entity_model& entity, const value_reader& stored);
+
+bool is_expired(const entity_model& entity, const value_reader& stored, timestamp now);
+/// The same test, for DynamoDB. The entity must have an expiry.
+condition expired_condition(const entity_model& entity, timestamp now);
+
+/// Gives `out` the `chosen` fields, or all when none is chosen. An error names the item.
+void decode_item(const entity_model& entity, const value_reader& stored, field_list chosen,
+                 record_builder& out);
+
+/// The plain values of `wanted` by name, with defaults; absent ones are left out.
+item read_fields(const entity_model& entity, const value_reader& stored, field_list wanted);
+
+/// The item's primary key, for messages.
+std::string describe_key(const table& home, const value_reader& stored);
+
+}  // namespace monotable::detail

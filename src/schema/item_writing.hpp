@@ -1,0 +1,50 @@
+#pragma once
+
+// From an entity's plain fields to a stored item. Every write derives its keys here.
+
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "monotable/schema/record.hpp"
+#include "schema/entity_model.hpp"
+#include "wire/json_writer.hpp"
+
+namespace monotable::detail {
+
+/// Throws, naming the field, when the fields do not make a key.
+item primary_key(const entity_model& entity, const item& fields);
+
+/// A plain value as storing and reading would give it back, or null when it is stored as absence.
+value as_read_back(const field_model& field, value plain);
+
+struct derived_attribute {
+  const attribute_model* attribute;
+  /// Null when the item must not have the attribute, unless it mirrors a field.
+  value content;
+  /// The attribute takes the value that DynamoDB computes for this field.
+  const field_model* mirrors;
+};
+
+/// The derived attributes of `groups`, apart from the primary key. `fields` must hold every input
+/// that is present, except the `unknown` ones: those are present, and each makes a whole attribute.
+/// Throws if a key-only field would be left with no copy.
+std::vector<derived_attribute> derive_attributes(
+    const entity_model& entity, const item& fields,
+    function_ref<bool(const attribute_group&)> included,
+    const std::vector<const field_model*>& unknown);
+
+/// Writes every attribute of a whole item. The entity's inputs come from `fields`, and the other
+/// fields from `rest`; with no `rest`, all come from `fields`.
+void write_item(const entity_model& entity, const item& key, const item& fields, const record* rest,
+                value_writer& out);
+
+/// `write_item`, as a tree.
+item stored_item(const entity_model& entity, const item& key, const item& fields,
+                 const record* rest);
+
+/// The name of every top-level attribute that the entity can write.
+std::vector<std::string_view> owned_attributes(const entity_model& entity);
+
+}  // namespace monotable::detail

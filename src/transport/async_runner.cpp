@@ -1,0 +1,107 @@
+#include "transport/async_runner.hpp"
+
+#include <list>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "transport/call.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+
+class async_runner::worker {
+ public:
+  explicit worker(std::shared_ptr<const service_access> service)
+      : service_(std::move(service)), loop_(*service_) {}
+
+  void submit(std::unique_ptr<async_job> job, const call_options& options) {
+    std::list<running_job> one;
+    one.emplace_back(*service_, loop_, std::move(job), options);
+    const std::lock_guard lock(mutex_);
+    // The worker takes new calls before it waits, so a completion that starts one need not wake it.
+    if (arrivals_.empty() && std::this_thread::get_id() != thread_id_) loop_.wake();
+    arrivals_.splice(arrivals_.end(), one);
+  }
+
+  void stop() {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    loop_.wake();
+  }
+
+  void run() {
+    for (;;) {
+      std::list<running_job> arrived;
+      const bool stopping = take_arrivals(arrived);
+      if (stopping) loop_.shut_down();
+      for (running_job& one : arrived) one.running.begin(false);
+      running_.splice(running_.end(), arrived);
+      if (complete_finished()) continue;
+      if (stopping && running_.empty()) return;
+      loop_.turn();
+    }
+  }
+
+ private:
+  struct running_job {
+    running_job(const service_access& service, event_loop& loop, std::unique_ptr<async_job> owned,
+                const call_options& options)
+        : job(std::move(owned)), running(service, loop, job->command(), job->sink(), options) {}
+
+    std::unique_ptr<async_job> job;
+    call running;
+  };
+
+  bool take_arrivals(std::list<running_job>& arrived) {
+    const std::lock_guard lock(mutex_);
+    thread_id_ = std::this_thread::get_id();
+    arrived.swap(arrivals_);
+    return stopping_;
+  }
+
+  static std::optional<error> failure_of(call& finished) {
+    try {
+      return finished.conclude();
+    } catch (const std::exception& thrown) {
+      // There is no caller to throw to.
+      return error(errc::invalid_command, concat("the command's own code threw: ", thrown.what()));
+    }
+  }
+
+  bool complete_finished() {
+    return running_.remove_if([](running_job& one) {
+      if (!one.running.is_done()) return false;
+      one.job->complete(failure_of(one.running));
+      return true;
+    }) > 0;
+  }
+
+  std::shared_ptr<const service_access> service_;
+  event_loop loop_;
+  std::list<running_job> running_;
+
+  std::mutex mutex_;
+  std::list<running_job> arrivals_;
+  std::thread::id thread_id_;
+  bool stopping_ = false;
+};
+
+async_runner::async_runner(std::shared_ptr<const service_access> service)
+    : worker_(std::make_shared<worker>(std::move(service))),
+      thread_([shared = worker_] { shared->run(); }) {}
+
+async_runner::~async_runner() {
+  worker_->stop();
+  if (thread_.get_id() == std::this_thread::get_id()) {
+    thread_.detach();
+  } else {
+    thread_.join();
+  }
+}
+
+void async_runner::submit(std::unique_ptr<async_job> job, const call_options& options) {
+  worker_->submit(std::move(job), options);
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+
+#include "monotable/transport/runtime.hpp"
+#include "transport/service_access.hpp"
+
+namespace monotable::detail {
+
+/// The thread that runs all of a client's asynchronous calls.
+class async_runner {
+ public:
+  explicit async_runner(std::shared_ptr<const service_access> service);
+  async_runner(const async_runner&) = delete;
+  async_runner& operator=(const async_runner&) = delete;
+  /// Cancels the calls in flight, and completes each. It may run inside a completion.
+  ~async_runner();
+
+  void submit(std::unique_ptr<async_job> job, const call_options& options);
+
+ private:
+  class worker;
+  std::shared_ptr<worker> worker_;
+  std::thread thread_;
+};
+
+}  // namespace monotable::detail

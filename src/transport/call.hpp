@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <optional>
+#include <stop_token>
+
+#include "monotable/operation/command_ref.hpp"
+#include "operation/task.hpp"
+#include "transport/event_loop.hpp"
+
+namespace monotable::detail {
+
+/// One command, running on an event loop. Blocking, lazy and asynchronous calls are all this.
+class call final : public carrier {
+ public:
+  /// The command and the sink must outlive it.
+  call(const service_access& service, event_loop& loop, command_ref command, result_sink& sink,
+       const call_options& options);
+
+  /// Runs until the first wait. In a lazy call the operation pauses after each page.
+  void begin(bool lazy);
+  [[nodiscard]] bool is_done() const { return operation_ && operation_->done(); }
+  [[nodiscard]] bool is_paused() const { return static_cast<bool>(session_.paused); }
+  void resume();
+
+  /// Once it is done, or given up on: reports it, and returns its failure. An exception from the
+  /// user's own code is thrown on.
+  std::optional<error> conclude();
+
+  void start(exchange& wanted) override { loop_.start(wanted, limits_); }
+  void abandon(exchange& unwanted) override { loop_.abandon(unwanted); }
+  [[nodiscard]] timestamp now() const override { return service_.item_time(); }
+  [[nodiscard]] std::chrono::milliseconds elapsed() const override;
+
+ private:
+  struct waker {
+    event_loop* loop;
+    void operator()() const { loop->wake(); }
+  };
+
+  const service_access& service_;
+  event_loop& loop_;
+  command_ref command_;
+  result_sink& sink_;
+  usage* used_;
+  std::chrono::steady_clock::time_point started_;
+  call_limits limits_;
+  std::stop_callback<waker> wake_on_stop_;
+  session session_;
+  std::optional<task<>> operation_;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,100 @@
+#include "transport/child_process.hpp"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+#include "value/text.hpp"
+
+namespace monotable::detail {
+
+void descriptor::reset(int number) {
+  if (number_ >= 0) close(number_);
+  number_ = number;
+}
+
+child_process::child_process(const std::vector<std::string>& arguments, bool own_process_group,
+                             errc failure) {
+  const auto refuse = [&](int code) {
+    fail(failure,
+         concat("cannot run ", arguments.front(), ": ", std::generic_category().message(code)));
+  };
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) refuse(errno);
+  socket_.reset(ends[0]);
+  const descriptor childs_end(ends[1]);
+
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, childs_end.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, childs_end.get(), STDOUT_FILENO);
+  // The child must not hold the application's own sockets and files open.
+  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+  // A server that blocks or ignores signals must not pass that on.
+  sigset_t none;
+  sigset_t all;
+  sigemptyset(&none);
+  sigfillset(&all);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes,
+                           static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              (own_process_group ? POSIX_SPAWN_SETPGROUP : 0)));
+
+  const int code = posix_spawnp(&id_, argv.front(), &files, &attributes, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  posix_spawnattr_destroy(&attributes);
+  if (code != 0) refuse(code);
+}
+
+child_process::~child_process() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  wait();
+}
+
+bool child_process::read(std::string& output, std::string_view marker,
+                         std::chrono::milliseconds timeout) {
+  constexpr std::size_t most_bytes = std::size_t{1024} * 1024;
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  while (marker.empty() || output.find(marker) == std::string::npos || !output.ends_with('\n')) {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (left.count() <= 0 || output.size() > most_bytes) return false;
+    pollfd readable{socket_.get(), POLLIN, 0};
+    if (poll(&readable, 1, static_cast<int>(left.count())) <= 0) continue;
+    std::array<char, 4096> buffer{};
+    const ssize_t size = ::read(socket_.get(), buffer.data(), buffer.size());
+    if (size <= 0) return marker.empty();
+    output.append(buffer.data(), static_cast<std::size_t>(size));
+  }
+  return true;
+}
+
+void child_process::close_input() { shutdown(socket_.get(), SHUT_WR); }
+
+bool child_process::wait() {
+  int status = 0;
+  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+}  // namespace monotable::detail

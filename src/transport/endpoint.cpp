@@ -1,0 +1,157 @@
+#include "transport/endpoint.hpp"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+struct partition {
+  std::string_view region_prefix, domain, dual_stack_domain;
+};
+
+constexpr auto partitions = std::to_array<partition>({
+    {"us-gov-", "amazonaws.com", "api.aws"},
+    {"cn-", "amazonaws.com.cn", "api.amazonwebservices.com.cn"},
+    {"eusc-de-", "amazonaws.eu", "api.amazonwebservices.eu"},
+    {"us-iso-", "c2s.ic.gov", "api.aws.ic.gov"},
+    {"us-isob-", "sc2s.sgov.gov", "api.aws.scloud"},
+    {"eu-isoe-", "cloud.adc-e.uk", "api.cloud-aws.adc-e.uk"},
+    {"us-isof-", "csp.hci.ic.gov", "api.aws.hci.ic.gov"},
+    {"", "amazonaws.com", "api.aws"},
+});
+
+const partition& partition_of(std::string_view region) {
+  return *std::ranges::find_if(
+      partitions, [region](const partition& one) { return region.starts_with(one.region_prefix); });
+}
+
+/// A region or an account becomes part of a host name, and must not be able to change its shape.
+void check_host_label(std::string_view what, std::string_view label) {
+  const bool valid = std::ranges::all_of(label, [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-';
+  });
+  if (!valid) fail(errc::invalid_configuration, concat("'", label, "' is not a valid ", what));
+}
+
+std::string configured_url(const aws_settings& settings, const char* variable,
+                           std::string_view service) {
+  if (settings.is_true("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "ignore_configured_endpoint_urls"))
+    return {};
+  const aws_section* services = settings.section("services " + settings.from_profile("services"));
+  for (const std::string& url :
+       {environment(variable), environment("AWS_ENDPOINT_URL"),
+        services != nullptr ? (*services)[concat(service, ".endpoint_url")] : "",
+        settings.from_profile("endpoint_url")}) {
+    if (!url.empty()) return url;
+  }
+  return {};
+}
+
+/// The account in the ARN of a table in `region`, or nothing.
+std::string account_in(std::string_view arn, std::string_view region) {
+  const std::string before_account = concat(":dynamodb:", region, ":");
+  const std::size_t at = arn.find(before_account);
+  if (!arn.starts_with("arn:") || at == std::string_view::npos) return {};
+  arn.remove_prefix(at + before_account.size());
+  return std::string(arn.substr(0, arn.find(':')));
+}
+
+}  // namespace
+
+url_parts url_parts::parse(const std::string& url) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(curl_url(), curl_url_cleanup);
+  const auto part = [&parsed](CURLUPart which, unsigned flags = 0) -> std::string {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, flags);
+    const std::unique_ptr<char, void (*)(void*)> owner(text, curl_free);
+    return text != nullptr ? text : "";
+  };
+  const bool valid = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) == CURLUE_OK;
+  if (!part(CURLUPART_USER).empty())
+    fail(errc::invalid_configuration, "an endpoint URL cannot hold a user name or password");
+  const std::string scheme = part(CURLUPART_SCHEME);
+  if (!valid || (scheme != "http" && scheme != "https")) {
+    fail(errc::invalid_configuration,
+         concat("'", url.substr(url.find('@') + 1),
+                "' is not a URL that starts with http:// or https://"));
+  }
+  const std::string host = part(CURLUPART_HOST);
+  const std::string port = part(CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
+  return {url, scheme == "https", host, port.empty() ? host : concat(host, ":", port),
+          part(CURLUPART_PATH)};
+}
+
+endpoints::endpoints(const client_options& options, const aws_settings& settings)
+    : region_(options.region.empty() ? environment("AWS_REGION") : options.region),
+      dynamodb_override_(options.endpoint.empty()
+                             ? configured_url(settings, "AWS_ENDPOINT_URL_DYNAMODB", "dynamodb")
+                             : options.endpoint),
+      sts_override_(configured_url(settings, "AWS_ENDPOINT_URL_STS", "sts")),
+      fips_(options.use_fips.value_or(
+          settings.is_true("AWS_USE_FIPS_ENDPOINT", "use_fips_endpoint"))),
+      dual_stack_(options.use_dual_stack.value_or(
+          settings.is_true("AWS_USE_DUALSTACK_ENDPOINT", "use_dualstack_endpoint"))),
+      account_mode_(settings.get("AWS_ACCOUNT_ID_ENDPOINT_MODE", "account_id_endpoint_mode")) {
+  if (region_.empty()) region_ = settings.get("AWS_DEFAULT_REGION", "region");
+  if (region_ == "local" && dynamodb_override_.empty())
+    dynamodb_override_ = "http://localhost:8000";
+  if (!dynamodb_override_.empty()) {
+    if (fips_ || dual_stack_)
+      fail(errc::invalid_configuration,
+           "an endpoint URL cannot be combined with FIPS or dual-stack");
+    url_parts::parse(dynamodb_override_);
+    if (region_.empty() || region_ == "local") region_ = "us-east-1";
+  }
+  if (region_.empty()) {
+    fail(errc::invalid_configuration,
+         "no region is set; set AWS_REGION, the profile's region or client_options::region");
+  }
+  check_host_label("region", region_);
+  if (!account_mode_.empty() && account_mode_ != "preferred" && account_mode_ != "disabled" &&
+      account_mode_ != "required") {
+    fail(errc::invalid_configuration,
+         "the account id endpoint mode must be preferred, disabled or required");
+  }
+  for (const auto& names : options.table_names) {
+    if (table_account_.empty()) table_account_ = account_in(names.second, region_);
+  }
+}
+
+std::string_view endpoints::domain() const {
+  return dual_stack_ ? partition_of(region_).dual_stack_domain : partition_of(region_).domain;
+}
+
+url_parts endpoints::on_aws(std::string_view service) const {
+  // GovCloud's usual hosts are its FIPS ones.
+  const bool marks_fips = fips_ && (dual_stack_ || !region_.starts_with("us-gov-"));
+  return url_parts::parse(
+      concat("https://", service, marks_fips ? "-fips." : ".", region_, ".", domain()));
+}
+
+url_parts endpoints::dynamodb(std::string_view account_id) const {
+  if (!dynamodb_override_.empty()) return url_parts::parse(dynamodb_override_);
+  const std::string_view account = table_account_.empty() ? account_id : table_account_;
+  if (account_mode_ != "disabled" && !account.empty() && !fips_ &&
+      partition_of(region_).region_prefix.empty()) {
+    check_host_label("account id", account);
+    return url_parts::parse(concat("https://", account, ".ddb.", region_, ".", domain()));
+  }
+  if (account_mode_ == "required") {
+    fail(errc::invalid_configuration,
+         "account endpoints are required, which needs an account id, a commercial region and no "
+         "FIPS");
+  }
+  return on_aws("dynamodb");
+}
+
+url_parts endpoints::sts() const {
+  return sts_override_.empty() ? on_aws("sts") : url_parts::parse(sts_override_);
+}
+
+}  // namespace monotable::detail

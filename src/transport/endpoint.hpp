@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "monotable/transport/options.hpp"
+#include "transport/aws_settings.hpp"
+
+namespace monotable::detail {
+
+struct url_parts {
+  std::string text;
+  bool secure = false;
+  std::string host;
+  /// The host with any port that is not the scheme's usual one, as the Host header has it.
+  std::string authority;
+  std::string path;
+
+  /// Throws unless `url` is a plain http or https URL.
+  static url_parts parse(const std::string& url);
+};
+
+/// Where a client's requests go.
+class endpoints {
+ public:
+  /// Throws when there is no region, or the settings contradict each other.
+  endpoints(const client_options& options, const aws_settings& settings);
+
+  /// The region to sign for.
+  [[nodiscard]] const std::string& region() const { return region_; }
+  /// `account_id` is empty when the credentials do not give one.
+  [[nodiscard]] url_parts dynamodb(std::string_view account_id) const;
+  [[nodiscard]] url_parts sts() const;
+
+ private:
+  [[nodiscard]] url_parts on_aws(std::string_view service) const;
+  [[nodiscard]] std::string_view domain() const;
+
+  std::string region_;
+  std::string dynamodb_override_, sts_override_;
+  bool fips_, dual_stack_;
+  std::string account_mode_;
+  /// From a table's ARN; it comes before the credentials' own.
+  std::string table_account_;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,154 @@
+#include "transport/event_loop.hpp"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+namespace monotable::detail {
+namespace {
+
+CURLM* new_multi(std::size_t max_connections) {
+  start_curl();
+  CURLM* multi = curl_multi_init();
+  if (multi == nullptr) throw std::bad_alloc();
+  curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, static_cast<long>(max_connections));
+  return multi;
+}
+
+}  // namespace
+
+event_loop::event_loop(const service_access& service)
+    : service_(service), multi_(new_multi(service.options.max_connections), curl_multi_cleanup) {}
+
+event_loop::~event_loop() {
+  for (flight& one : sending_) detach(one);
+}
+
+void event_loop::start(exchange& wanted, const call_limits& limits) {
+  waiting_.push_back(
+      {&wanted, &limits,
+       wanted.delay.count() > 0 ? clock::now() + wanted.delay : clock::time_point()});
+}
+
+void event_loop::abandon(exchange& unwanted) {
+  for (flight_list* flights : {&waiting_, &sending_, &finished_}) {
+    const auto found = std::ranges::find(*flights, &unwanted, &flight::wanted);
+    if (found == flights->end()) continue;
+    if (flights == &sending_) detach(*found);
+    flights->erase(found);
+    return;
+  }
+}
+
+void event_loop::wake() {
+  const std::lock_guard lock(replacing_multi_);
+  curl_multi_wakeup(multi_.get());
+}
+
+void event_loop::detach(flight& one) {
+  curl_multi_remove_handle(multi_.get(), one.sending->handle());
+}
+
+void event_loop::finish(flight_list& from, flight_list::iterator one, reply answer) {
+  if (one->sending) detach(*one);
+  one->wanted->answer = std::move(answer);
+  finished_.splice(finished_.end(), from, one);
+}
+
+std::optional<error> event_loop::interruption(const flight& one, clock::time_point now) const {
+  if (shutting_down_) return error(errc::cancelled, "the client was destroyed");
+  if (one.limits->stop.stop_requested()) return error(errc::cancelled, "the call was cancelled");
+  if (now >= one.limits->deadline)
+    return error(errc::deadline_exceeded, "the call's deadline passed");
+  return std::nullopt;
+}
+
+/// libcurl ages connections by a clock that can stand still while a process is frozen, as a Lambda
+/// function is between calls. A write on a connection that died meanwhile has an unknown outcome.
+void event_loop::drop_stale_connections(timestamp now) {
+  const timestamp last = std::exchange(last_used_, now);
+  if (last == timestamp() || now - last <= service_.options.max_idle || !sending_.empty()) return;
+  const std::lock_guard lock(replacing_multi_);
+  multi_.reset(new_multi(service_.options.max_connections));
+  // A wake-up may have been waiting on the old one.
+  curl_multi_wakeup(multi_.get());
+}
+
+void event_loop::launch(flight_list::iterator waiting, clock::time_point now) {
+  constexpr std::chrono::milliseconds credentials_poll(5);
+  try {
+    const timestamp time = monotable::now();
+    auto identity = service_.identity.get(time + service_.clock_skew.load());
+    if (!identity) {
+      waiting->due = now + credentials_poll;
+      return;
+    }
+    drop_stale_connections(time);
+    if (idle_.empty()) idle_.push_back(std::make_unique<transfer>(service_));
+    idle_.back()->prepare(*waiting->wanted, std::move(identity), time);
+  } catch (const exception& failure) {
+    finish(waiting_, waiting, {.fate = reply::outcome::unsent, .failure = failure.error()});
+    return;
+  }
+  waiting->sending = std::move(idle_.back());
+  idle_.pop_back();
+  curl_multi_add_handle(multi_.get(), waiting->sending->handle());
+  sending_.splice(sending_.end(), waiting_, waiting);
+}
+
+event_loop::clock::time_point event_loop::advance(clock::time_point now) {
+  clock::time_point next = now + std::chrono::seconds(60);
+  for (auto at = sending_.begin(); at != sending_.end();) {
+    const auto one = at++;
+    next = std::min(next, one->limits->deadline);
+    if (auto reason = interruption(*one, now))
+      finish(sending_, one, one->sending->interrupt(std::move(*reason)));
+  }
+  for (auto at = waiting_.begin(); at != waiting_.end();) {
+    const auto one = at++;
+    if (auto reason = interruption(*one, now)) {
+      finish(waiting_, one, {.fate = reply::outcome::unsent, .failure = std::move(reason)});
+    } else if (one->due <= now && one->wanted->operation.empty()) {
+      finish(waiting_, one, {});
+    } else if (one->due <= now && sending_.size() < service_.options.max_connections) {
+      launch(one, now);
+    }
+    next = std::min({next, one->limits->deadline, one->due > now ? one->due : next});
+  }
+  return next;
+}
+
+void event_loop::collect_replies() {
+  int count = 0;
+  curl_multi_perform(multi_.get(), &count);
+  while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+    const auto one = std::ranges::find(sending_, message->easy_handle,
+                                       [](const flight& sent) { return sent.sending->handle(); });
+    finish(sending_, one, one->sending->finish(message->data.result));
+  }
+}
+
+void event_loop::resume_finished() {
+  while (!finished_.empty()) {
+    flight done = std::move(finished_.front());
+    finished_.pop_front();
+    // The transfer holds the reply's body, so it rests only once the operation has read that.
+    done.wanted->waiter.resume();
+    if (done.sending) idle_.push_back(std::move(done.sending));
+  }
+}
+
+void event_loop::turn() {
+  const clock::time_point now = clock::now();
+  const std::size_t was_sending = sending_.size();
+  const clock::time_point next = advance(now);
+  if (sending_.size() > was_sending || !finished_.empty()) collect_replies();
+  if (finished_.empty()) {
+    const auto wait = std::chrono::ceil<std::chrono::milliseconds>(next - now);
+    curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(wait.count()), nullptr);
+    collect_replies();
+  }
+  resume_finished();
+}
+
+}  // namespace monotable::detail

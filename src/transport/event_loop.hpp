@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "transport/transfer.hpp"
+
+namespace monotable::detail {
+
+/// When a call must stop waiting.
+struct call_limits {
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
+  std::stop_token stop;
+};
+
+/// Carries exchanges over libcurl's multi interface, and owns the kept-alive connections. One
+/// thread uses it at a time, but any may wake it.
+class event_loop {
+ public:
+  explicit event_loop(const service_access& service);
+  event_loop(const event_loop&) = delete;
+  event_loop& operator=(const event_loop&) = delete;
+  ~event_loop();
+
+  void start(exchange& wanted, const call_limits& limits);
+  void abandon(exchange& unwanted);
+
+  /// Resumes the waiters of whatever is finished. If nothing is, waits until something may be.
+  void turn();
+  void wake();
+  /// Fails every exchange from now on as cancelled.
+  void shut_down() { shutting_down_ = true; }
+
+ private:
+  using clock = std::chrono::steady_clock;
+
+  struct flight {
+    exchange* wanted;
+    const call_limits* limits;
+    clock::time_point due;
+    /// Set once it is being sent.
+    std::unique_ptr<transfer> sending{};
+  };
+  using flight_list = std::list<flight>;
+
+  [[nodiscard]] std::optional<error> interruption(const flight& one, clock::time_point now) const;
+  /// Starts or ends what is due, and returns when to look again.
+  clock::time_point advance(clock::time_point now);
+  void launch(flight_list::iterator waiting, clock::time_point now);
+  void detach(flight& one);
+  void finish(flight_list& from, flight_list::iterator one, reply answer);
+  void collect_replies();
+  void resume_finished();
+  void drop_stale_connections(timestamp now);
+
+  const service_access& service_;
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_;
+  std::mutex replacing_multi_;
+  flight_list waiting_, sending_, finished_;
+  std::vector<std::unique_ptr<transfer>> idle_;
+  timestamp last_used_{};
+  bool shutting_down_ = false;
+};
+
+}  // namespace monotable::detail

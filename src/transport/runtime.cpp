@@ -1,0 +1,144 @@
+#include "monotable/transport/runtime.hpp"
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "operation/operation.hpp"
+#include "transport/async_runner.hpp"
+#include "transport/call.hpp"
+#include "transport/local_engine.hpp"
+#include "value/attempt.hpp"
+
+namespace monotable::detail {
+
+class runtime {
+ public:
+  runtime(const client_options& options, const aws_settings& settings,
+          std::unique_ptr<local_engine> engine)
+      : engine_(std::move(engine)),
+        service_(std::make_shared<service_access>(options, settings, engine_ != nullptr)) {}
+
+  /// An event loop, with its connections, lent to one blocking call.
+  class borrowed_loop {
+   public:
+    explicit borrowed_loop(runtime& owner) : owner_(owner) {
+      const std::lock_guard lock(owner.mutex_);
+      if (owner.idle_loops_.empty())
+        owner.idle_loops_.push_back(std::make_unique<event_loop>(*owner.service_));
+      loop_ = std::move(owner.idle_loops_.back());
+      owner.idle_loops_.pop_back();
+    }
+    borrowed_loop(const borrowed_loop&) = delete;
+    borrowed_loop& operator=(const borrowed_loop&) = delete;
+    ~borrowed_loop() {
+      const std::lock_guard lock(owner_.mutex_);
+      owner_.idle_loops_.push_back(std::move(loop_));
+    }
+
+    [[nodiscard]] event_loop& get() const { return *loop_; }
+
+   private:
+    runtime& owner_;
+    std::unique_ptr<event_loop> loop_;
+  };
+
+  [[nodiscard]] const service_access& service() const { return *service_; }
+
+  async_runner& async() {
+    const std::lock_guard lock(mutex_);
+    if (!async_) async_ = std::make_unique<async_runner>(service_);
+    return *async_;
+  }
+
+  runtime(const runtime&) = delete;
+  runtime& operator=(const runtime&) = delete;
+  ~runtime() = default;
+
+ private:
+  // The engine comes first, so that it stops after every connection to it has closed.
+  std::unique_ptr<local_engine> engine_;
+  std::shared_ptr<const service_access> service_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<event_loop>> idle_loops_;
+  std::unique_ptr<async_runner> async_;
+};
+
+namespace {
+
+class paged_call final : public lazy_read {
+ public:
+  paged_call(std::shared_ptr<runtime> client, command_ref command, result_sink& sink,
+             const call_options& options)
+      : client_(std::move(client)),
+        loop_(*client_),
+        call_(client_->service(), loop_.get(), command, sink, options) {}
+  paged_call(const paged_call&) = delete;
+  paged_call& operator=(const paged_call&) = delete;
+  ~paged_call() override {
+    if (call_.is_paused()) call_.conclude();
+  }
+
+  bool advance() override {
+    if (call_.is_done()) return false;
+    if (call_.is_paused()) {
+      call_.resume();
+    } else {
+      call_.begin(true);
+    }
+    while (!call_.is_done() && !call_.is_paused()) loop_.get().turn();
+    if (call_.is_paused()) return true;
+    if (auto failure = call_.conclude()) fail(std::move(*failure));
+    return false;
+  }
+
+ private:
+  std::shared_ptr<runtime> client_;
+  runtime::borrowed_loop loop_;
+  call call_;
+};
+
+}  // namespace
+
+result<std::shared_ptr<runtime>> connect(const client_options& options) {
+  return attempt(
+      [&] { return std::make_shared<runtime>(options, aws_settings(options.profile), nullptr); });
+}
+
+result<std::shared_ptr<runtime>> start_local(const std::string& file, client_options options,
+                                             const char* bundled_engine) {
+  return attempt([&] {
+    auto engine =
+        std::make_unique<local_engine>(local_engine::choice{file, options.engine, bundled_engine});
+    options.endpoint = engine->url();
+    options.credentials = [] { return credentials{"local", "local"}; };
+    return std::make_shared<runtime>(options, aws_settings(), std::move(engine));
+  });
+}
+
+std::optional<error> run(runtime& client, command_ref command, result_sink& sink,
+                         const call_options& options) {
+  const runtime::borrowed_loop loop(client);
+  call running(client.service(), loop.get(), command, sink, options);
+  running.begin(false);
+  while (!running.is_done()) loop.get().turn();
+  return running.conclude();
+}
+
+void run_async(runtime& client, std::unique_ptr<async_job> job, const call_options& options) {
+  client.async().submit(std::move(job), options);
+}
+
+std::unique_ptr<lazy_read> run_lazily(std::shared_ptr<runtime> client, command_ref command,
+                                      result_sink& sink, const call_options& options) {
+  return std::make_unique<paged_call>(std::move(client), command, sink, options);
+}
+
+result<request> show(const runtime* client, command_ref command) {
+  if (client == nullptr) return first_request({}, command, now());
+  return first_request(client->service().operations, command, client->service().item_time());
+}
+
+std::string endpoint_of(const runtime& client) { return client.service().where.dynamodb({}).text; }
+
+}  // namespace monotable::detail

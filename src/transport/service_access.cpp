@@ -1,0 +1,60 @@
+#include "transport/service_access.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+namespace monotable::detail {
+namespace {
+
+int max_attempts_of(const client_options& options, const aws_settings& settings) {
+  int attempts = operation_settings().max_attempts;
+  if (const std::string text = settings.get("AWS_MAX_ATTEMPTS", "max_attempts"); !text.empty()) {
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), attempts);
+    if (status != std::errc() || end != text.data() + text.size()) attempts = 0;
+  }
+  attempts = options.max_attempts.value_or(attempts);
+  if (attempts < 1)
+    fail(errc::invalid_configuration,
+         "the maximum number of attempts must be a whole number, at least 1");
+  return attempts;
+}
+
+credential_source source_of(const client_options& options, const aws_settings& settings,
+                            const endpoints& where, const http_settings& http) {
+  if (options.credentials) return [provider = options.credentials] { return provider().value(); };
+  return choose_credential_source(settings, {where.sts(), where.region(), http});
+}
+
+}  // namespace
+
+service_access::service_access(client_options chosen, const aws_settings& settings, bool is_local)
+    : options(std::move(chosen)),
+      where(options, settings),
+      http{options.ca_bundle.empty() ? settings.get("AWS_CA_BUNDLE", "ca_bundle")
+                                     : options.ca_bundle,
+           options.proxy,
+           is_local,
+           options.connect_timeout,
+           options.request_timeout,
+           options.max_response_bytes},
+      identity(source_of(options, settings, where, http)) {
+  if (options.max_conflict_attempts < 1 || options.max_connections < 1) {
+    fail(errc::invalid_configuration,
+         "max_conflict_attempts and max_connections must be at least 1");
+  }
+  constexpr std::size_t shortest_secret = 16;
+  if (std::ranges::any_of(options.cursor_secrets, [](const std::string& secret) {
+        return secret.size() < shortest_secret;
+      })) {
+    fail(errc::invalid_configuration, "a cursor secret must have at least 16 bytes");
+  }
+  operations.table_names = options.table_names;
+  operations.cursor_secrets = options.cursor_secrets;
+  operations.max_attempts = max_attempts_of(options, settings);
+  operations.max_conflict_attempts = options.max_conflict_attempts;
+  operations.allow_scans = options.allow_scans;
+  operations.supports_multi_attribute_keys = !is_local;
+}
+
+}  // namespace monotable::detail

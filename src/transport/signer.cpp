@@ -1,0 +1,45 @@
+#include "transport/signer.hpp"
+
+#include "value/text.hpp"
+
+namespace monotable::detail {
+
+std::string amz_date(timestamp time) {
+  std::string text = to_iso8601(time).substr(0, 19);
+  std::erase_if(text, [](char c) { return c == '-' || c == ':'; });
+  return text + 'Z';
+}
+
+std::string signer::authorization(const credentials& identity, std::string_view date,
+                                  std::string_view path, std::span<const signed_header> headers,
+                                  std::string_view body) {
+  const std::string_view day = date.substr(0, 8);
+  if (!scope_.starts_with(day) || secret_ != identity.secret_access_key) {
+    secret_ = identity.secret_access_key;
+    scope_ = concat(day, "/", region_, "/", service_, "/aws4_request");
+    key_ =
+        hmac_sha256(hmac_sha256(hmac_sha256(hmac_sha256("AWS4" + secret_, day), region_), service_),
+                    "aws4_request");
+  }
+
+  std::string names;
+  names.reserve(80);
+  scratch_.assign("POST\n").append(path).append("\n\n");
+  for (const signed_header& header : headers) {
+    scratch_.append(header.name).append(":").append(header.content).append("\n");
+    names.append(names.empty() ? "" : ";").append(header.name);
+  }
+  scratch_.append("\n").append(names).append("\n").append(to_hex(sha256(body)));
+  const std::string request_hash = to_hex(sha256(scratch_));
+
+  scratch_.assign("AWS4-HMAC-SHA256\n")
+      .append(date)
+      .append("\n")
+      .append(scope_)
+      .append("\n")
+      .append(request_hash);
+  return concat("AWS4-HMAC-SHA256 Credential=", identity.access_key_id, "/", scope_,
+                ", SignedHeaders=", names, ", Signature=", to_hex(hmac_sha256(key_, scratch_)));
+}
+
+}  // namespace monotable::detail

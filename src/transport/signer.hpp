@@ -1,0 +1,42 @@
+#pragma once
+
+// AWS Signature Version 4.
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "monotable/transport/credentials.hpp"
+#include "value/crypto.hpp"
+
+namespace monotable::detail {
+
+struct signed_header {
+  /// In lower case.
+  std::string_view name;
+  /// With no leading, trailing or doubled spaces.
+  std::string_view content;
+};
+
+/// The value of the `x-amz-date` header.
+std::string amz_date(timestamp time);
+
+/// Signs POST requests with no query string. It keeps the day's key, so it is for one thread.
+class signer {
+ public:
+  signer(std::string region, std::string service)
+      : region_(std::move(region)), service_(std::move(service)) {}
+
+  /// The value of the `Authorization` header. `headers` are sorted, and hold `date`.
+  std::string authorization(const credentials& identity, std::string_view date,
+                            std::string_view path, std::span<const signed_header> headers,
+                            std::string_view body);
+
+ private:
+  std::string region_, service_;
+  std::string scope_, secret_;
+  digest key_;
+  std::string scratch_;
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,96 @@
+#include "transport/transfer.hpp"
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "value/compression.hpp"
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+/// Faults of set-up, which another attempt would meet again.
+bool is_permanent(CURLcode code) {
+  return code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+         code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
+}
+
+}  // namespace
+
+transfer::transfer(const service_access& service)
+    : service_(service), http_(service.http), signer_(service.where.region(), "dynamodb") {
+  const auto idle_seconds =
+      std::chrono::ceil<std::chrono::seconds>(service.options.max_idle).count();
+  curl_easy_setopt(handle(), CURLOPT_MAXAGE_CONN, static_cast<long>(idle_seconds));
+}
+
+void transfer::prepare(const exchange& wanted, std::shared_ptr<const credentials> identity,
+                       timestamp now) {
+  if (identity != identity_) url_ = service_.where.dynamodb(identity->account_id);
+  identity_ = std::move(identity);
+  skew_used_ = service_.clock_skew.load();
+  const std::string date = amz_date(now + skew_used_);
+  const std::string target = concat("DynamoDB_20120810.", wanted.operation);
+
+  std::array<signed_header, 5> all{{{"content-type", "application/x-amz-json-1.0"},
+                                    {"host", url_.authority},
+                                    {"x-amz-date", date}}};
+  std::size_t count = 3;
+  if (!identity_->session_token.empty())
+    all.at(count++) = {"x-amz-security-token", identity_->session_token};
+  all.at(count++) = {"x-amz-target", target};
+  const auto headers = std::span(all).first(count);
+
+  http_.begin(url_.text);
+  for (const signed_header& header : headers) http_.add_header(header.name, header.content);
+  http_.add_header("Authorization",
+                   signer_.authorization(*identity_, date, url_.path, headers, *wanted.body));
+  http_.add_header("Accept", {});
+  http_.ready(wanted.body);
+}
+
+reply transfer::interrupt(error reason) const {
+  return {.fate = http_.was_sent() ? reply::outcome::lost : reply::outcome::unsent,
+          .failure = std::move(reason)};
+}
+
+/// Corrects what made the server refuse the signature, and says whether there was something.
+bool transfer::mend_signature() const {
+  const http_handle::received& received = http_.reply();
+  if (received.body.find("ExpiredToken") != std::string::npos) {
+    service_.identity.expire(identity_.get());
+    return true;
+  }
+  const std::time_t server_time = curl_getdate(received.date.c_str(), nullptr);
+  if (server_time < 0 || received.body.find("Signature") == std::string::npos) return false;
+  const std::chrono::milliseconds skew = timestamp(std::chrono::seconds(server_time)) - now();
+  if (std::chrono::abs(skew - skew_used_) < std::chrono::minutes(4)) return false;
+  service_.clock_skew = skew;
+  return true;
+}
+
+reply transfer::finish(CURLcode code) const {
+  const http_handle::received& received = http_.reply();
+  const bool corrupt = code == CURLE_OK && !received.crc32.empty() &&
+                       received.crc32 != std::to_string(crc32(received.body));
+  if (code != CURLE_OK || corrupt) {
+    reply failed = interrupt({errc::network_failed, concat(url_.authority, ": ",
+                                                           corrupt ? "the reply fails its checksum"
+                                                                   : http_.describe(code))});
+    failed.failure.value().details().request_id = received.request_id;
+    failed.worth_retrying = !received.too_large && !is_permanent(code);
+    return failed;
+  }
+  reply answer{.status = received.status, .body = &received.body};
+  if (received.status == 200) return answer;
+  std::int32_t retry_after = 0;
+  std::from_chars(received.retry_after.data(),
+                  received.retry_after.data() + received.retry_after.size(), retry_after);
+  answer.retry_after = std::chrono::milliseconds(retry_after);
+  answer.request_id = received.request_id;
+  answer.worth_retrying = (received.status == 400 || received.status == 403) && mend_signature();
+  return answer;
+}
+
+}  // namespace monotable::detail

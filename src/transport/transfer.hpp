@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "operation/session.hpp"
+#include "transport/service_access.hpp"
+#include "transport/signer.hpp"
+
+namespace monotable::detail {
+
+/// One signed attempt at a DynamoDB request. It can be used again for the next.
+class transfer {
+ public:
+  explicit transfer(const service_access& service);
+
+  [[nodiscard]] CURL* handle() const { return http_.get(); }
+
+  /// `wanted` must outlive the attempt.
+  void prepare(const exchange& wanted, std::shared_ptr<const credentials> identity, timestamp now);
+  /// What came of it, once libcurl is done.
+  [[nodiscard]] reply finish(CURLcode code) const;
+  /// What came of it, if it is broken off now.
+  [[nodiscard]] reply interrupt(error reason) const;
+
+ private:
+  [[nodiscard]] bool mend_signature() const;
+
+  const service_access& service_;
+  http_handle http_;
+  signer signer_;
+  std::shared_ptr<const credentials> identity_;
+  url_parts url_;
+  std::chrono::milliseconds skew_used_{};
+};
+
+}  // namespace monotable::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "monotable/value/result.hpp"
+
+namespace monotable::detail {
+
+/// Runs `work`, and returns its failure instead of throwing it.
+template <class Work>
+auto attempt(const Work& work) -> result<decltype(work())> {
+  try {
+    return work();
+  } catch (const exception& failure) {
+    return failure.error();
+  }
+}
+
+/// Runs `work`, and blames its failure on the field `name`.
+template <class Work>
+decltype(auto) within(std::string_view name, const Work& work) {
+  try {
+    return work();
+  } catch (const exception& failure) {
+    fail_within(name, failure);
+  }
+}
+
+}  // namespace monotable::detail

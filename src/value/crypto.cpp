@@ -1,0 +1,92 @@
+#include "value/crypto.hpp"
+
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <sys/random.h>
+
+#include <cerrno>
+#include <memory>
+#include <stdexcept>
+#include <system_error>
+
+#include "value/text.hpp"
+
+namespace monotable::detail {
+namespace {
+
+constexpr std::size_t nonce_size = 12;
+constexpr std::size_t tag_size = 16;
+
+void check_openssl(bool succeeded) {
+  if (!succeeded) throw std::runtime_error("monotable: an OpenSSL call failed");
+}
+
+/// Transforms `text` in place. Encrypting writes `tag`; decrypting checks it.
+bool run_gcm(bool encrypt, std::string_view key, std::string_view nonce, std::string_view context,
+             std::string& text, std::string& tag) {
+  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> owner(EVP_CIPHER_CTX_new(),
+                                                                         EVP_CIPHER_CTX_free);
+  EVP_CIPHER_CTX* cipher = owner.get();
+  int size = 0;
+  return cipher != nullptr &&
+         EVP_CipherInit(cipher, EVP_aes_256_gcm(), unsigned_data(key), unsigned_data(nonce),
+                        encrypt ? 1 : 0) == 1 &&
+         EVP_CipherUpdate(cipher, nullptr, &size, unsigned_data(context),
+                          static_cast<int>(context.size())) == 1 &&
+         EVP_CipherUpdate(cipher, writable_data(text), &size, unsigned_data(text),
+                          static_cast<int>(text.size())) == 1 &&
+         (encrypt ||
+          EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_SET_TAG, tag_size, tag.data()) == 1) &&
+         EVP_CipherFinal(cipher, writable_data(text), &size) == 1 &&
+         (!encrypt || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_GET_TAG, tag_size, tag.data()) == 1);
+}
+
+/// Fetched once: looking the algorithm up costs more than hashing a small request.
+const EVP_MD* sha256_algorithm() {
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  return algorithm;
+}
+
+}  // namespace
+
+digest sha256(std::string_view bytes) {
+  digest out;
+  check_openssl(EVP_Digest(bytes.data(), bytes.size(), writable_data(out.bytes), nullptr,
+                           sha256_algorithm(), nullptr) == 1);
+  return out;
+}
+
+digest hmac_sha256(std::string_view key, std::string_view message) {
+  digest out;
+  check_openssl(HMAC(sha256_algorithm(), key.data(), static_cast<int>(key.size()),
+                     unsigned_data(message), message.size(), writable_data(out.bytes),
+                     nullptr) != nullptr);
+  return out;
+}
+
+std::string random_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  if (getrandom(bytes.data(), count, 0) != static_cast<ssize_t>(count)) {
+    throw std::system_error(errno, std::generic_category(), "getrandom");
+  }
+  return bytes;
+}
+
+std::string seal(const digest& key, std::string_view context, std::string_view plain) {
+  const std::string nonce = random_bytes(nonce_size);
+  std::string text(plain);
+  std::string tag(tag_size, '\0');
+  check_openssl(run_gcm(true, key, nonce, context, text, tag));
+  return nonce + tag + text;
+}
+
+std::optional<std::string> unseal(const digest& key, std::string_view context,
+                                  std::string_view sealed) {
+  if (sealed.size() < nonce_size + tag_size) return std::nullopt;
+  std::string tag(sealed.substr(nonce_size, tag_size));
+  std::string text(sealed.substr(nonce_size + tag_size));
+  if (!run_gcm(false, key, sealed.substr(0, nonce_size), context, text, tag)) return std::nullopt;
+  return text;
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,82 @@
+#include "monotable/value/ids.hpp"
+
+#include <unistd.h>
+
+#include <mutex>
+
+#include "value/crypto.hpp"
+#include "value/text.hpp"
+
+namespace monotable {
+namespace {
+
+std::string big_endian(std::int64_t number, std::size_t size) {
+  std::string bytes(size, '\0');
+  for (auto bits = static_cast<std::uint64_t>(number); size-- > 0; bits /= 256) {
+    bytes[size] = static_cast<char>(bits % 256);
+  }
+  return bytes;
+}
+
+/// Writes a big-endian number with `width` digits of `alphabet`.
+std::string in_base(std::string number, std::string_view alphabet, std::size_t width) {
+  std::string text(width, '0');
+  while (width-- > 0) {
+    std::size_t remainder = 0;
+    for (char& byte : number) {
+      remainder = (remainder * 256) + static_cast<unsigned char>(byte);
+      byte = static_cast<char>(remainder / alphabet.size());
+      remainder %= alphabet.size();
+    }
+    text[width] = alphabet[remainder];
+  }
+  return text;
+}
+
+std::string next_ulid(timestamp time) {
+  static std::mutex mutex;
+  static std::string last;
+  static timestamp last_time;
+  static pid_t last_process = 0;
+  // Threads read the clock before they get here, so a slightly older time is still "now".
+  constexpr std::chrono::seconds clock_jitter(1);
+
+  const std::lock_guard lock(mutex);
+  if (last_process == getpid() && time <= last_time && time > last_time - clock_jitter) {
+    for (auto byte = last.rbegin(); byte != last.rend(); ++byte) {
+      *byte = static_cast<char>(static_cast<unsigned char>(*byte) + 1);
+      if (*byte != 0) break;
+    }
+  } else {
+    last = big_endian(time.time_since_epoch().count(), 6) + detail::random_bytes(10);
+    last_time = time;
+    last_process = getpid();
+  }
+  return in_base(last, "0123456789ABCDEFGHJKMNPQRSTVWXYZ", 26);
+}
+
+std::string ksuid(timestamp time) {
+  constexpr std::int64_t ksuid_epoch = 1'400'000'000;
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count();
+  return in_base(big_endian(seconds - ksuid_epoch, 4) + detail::random_bytes(16),
+                 "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 27);
+}
+
+std::string uuid(std::string bytes, char version) {
+  bytes[8] = static_cast<char>((static_cast<unsigned char>(bytes[8]) & 0x3FU) | 0x80U);
+  std::string text = detail::to_hex(bytes);
+  text[12] = version;
+  for (const std::size_t dash : {8U, 13U, 18U, 23U}) text.insert(dash, 1, '-');
+  return text;
+}
+
+}  // namespace
+
+std::string generate_id(id_kind kind, timestamp time) {
+  if (kind == id_kind::ulid) return next_ulid(time);
+  if (kind == id_kind::ksuid) return ksuid(time);
+  if (kind == id_kind::uuid_v4) return uuid(detail::random_bytes(16), '4');
+  return uuid(big_endian(time.time_since_epoch().count(), 6) + detail::random_bytes(10), '7');
+}
+
+}  // namespace monotable

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "monotable/value/value.hpp"
+
+namespace monotable::detail {
+
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline binary as_bytes(std::string_view text) {
+  const auto bytes = std::as_bytes(std::span(text));
+  return {bytes.begin(), bytes.end()};
+}
+
+inline const unsigned char* unsigned_data(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+inline unsigned char* writable_data(std::span<char> text) {
+  return reinterpret_cast<unsigned char*>(text.data());
+}
+
+/// Joins strings, views and literals.
+template <class... Pieces>
+std::string concat(const Pieces&... pieces) {
+  std::string text;
+  text.reserve((std::string_view(pieces).size() + ...));
+  (text.append(pieces), ...);
+  return text;
+}
+
+/// Without white space at either end.
+inline std::string_view trim(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string to_hex(std::string_view bytes);
+std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
+
+/// Throws unless `text` is UTF-8.
+void require_utf8(std::string_view text);
+
+/// Unicode's full mappings, the same in every locale. `text` must be UTF-8.
+std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
+std::string fold_case(std::string_view text);
+
+/// UTF-8 text without its last character, and that character.
+std::pair<std::string_view, char32_t> split_last_character(std::string_view text);
+std::string to_utf8(char32_t character);
+
+}  // namespace monotable::detail

@@ -1,0 +1,115 @@
+#include "monotable/value/timestamp.hpp"
+
+#include <optional>
+
+namespace monotable {
+namespace {
+
+namespace chrono = std::chrono;
+
+/// Reads from the front of a text, and remembers whether everything was as expected.
+class time_scanner {
+ public:
+  explicit time_scanner(std::string_view text) : rest_(text) {}
+
+  bool take(char c) {
+    if (!rest_.starts_with(c)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+  void expect(char c) { valid_ = take(c) && valid_; }
+  [[nodiscard]] bool at_digit() const {
+    return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9';
+  }
+  [[nodiscard]] bool matched_all() const { return valid_ && rest_.empty(); }
+
+  int number(int width, int maximum) {
+    int total = 0;
+    for (; width > 0 && at_digit(); --width, rest_.remove_prefix(1)) {
+      total = (total * 10) + (rest_[0] - '0');
+    }
+    valid_ = valid_ && width == 0 && total <= maximum;
+    return total;
+  }
+
+ private:
+  std::string_view rest_;
+  bool valid_ = true;
+};
+
+chrono::milliseconds read_time_of_day(time_scanner& in) {
+  chrono::milliseconds time = chrono::hours(in.number(2, 23));
+  in.expect(':');
+  time += chrono::minutes(in.number(2, 59));
+  if (in.take(':')) time += chrono::seconds(in.number(2, 59));
+  if (in.take('.')) {
+    int unit = 100;
+    do {
+      time += chrono::milliseconds(unit * in.number(1, unit > 0 ? 9 : 0));
+      unit /= 10;
+    } while (in.at_digit());
+  }
+  const bool ahead = in.take('+');
+  if (ahead || in.take('-')) {
+    chrono::minutes offset = chrono::hours(in.number(2, 23));
+    if (in.take(':') || in.at_digit()) offset += chrono::minutes(in.number(2, 59));
+    return ahead ? time - offset : time + offset;
+  }
+  in.take('Z');
+  return time;
+}
+
+}  // namespace
+
+timestamp now() { return chrono::floor<chrono::milliseconds>(chrono::system_clock::now()); }
+
+std::array<char, 24> detail::iso8601_characters(timestamp time) {
+  constexpr chrono::sys_days first = chrono::year(0) / 1 / 1;
+  constexpr chrono::sys_days past_last = chrono::year(10000) / 1 / 1;
+  if (time < first || time >= past_last) {
+    fail(errc::invalid_value, "the time is outside the years 0000 to 9999");
+  }
+  const auto day = chrono::floor<chrono::days>(time);
+  const chrono::year_month_day date(day);
+  const chrono::hh_mm_ss clock(time - day);
+
+  std::array<char, 24> text{};
+  std::size_t end = 0;
+  const auto append = [&](std::int64_t number, std::size_t width, char separator) {
+    for (std::size_t i = width; i-- > 0; number /= 10) {
+      text[end + i] = static_cast<char>('0' + (number % 10));
+    }
+    text[end + width] = separator;
+    end += width + 1;
+  };
+  append(static_cast<int>(date.year()), 4, '-');
+  append(static_cast<unsigned>(date.month()), 2, '-');
+  append(static_cast<unsigned>(date.day()), 2, 'T');
+  append(clock.hours().count(), 2, ':');
+  append(clock.minutes().count(), 2, ':');
+  append(clock.seconds().count(), 2, '.');
+  append(clock.subseconds().count(), 3, 'Z');
+  return text;
+}
+
+std::string to_iso8601(timestamp time) {
+  const auto text = detail::iso8601_characters(time);
+  return {text.data(), text.size()};
+}
+
+result<timestamp> parse_iso8601(std::string_view text) {
+  time_scanner in(text);
+  const chrono::year year(in.number(4, 9999));
+  in.expect('-');
+  const int month = in.number(2, 12);
+  in.expect('-');
+  const chrono::year_month_day date = year / month / in.number(2, 31);
+  const auto time = in.take('T') || in.take(' ') ? read_time_of_day(in) : chrono::milliseconds();
+  if (!in.matched_all() || !date.ok()) {
+    return error(errc::invalid_value, "'" + std::string(text.substr(0, 60)) +
+                                          "' is not an ISO 8601 time in whole milliseconds");
+  }
+  return chrono::sys_days(date) + time;
+}
+
+}  // namespace monotable
