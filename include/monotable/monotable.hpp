@@ -1,6 +1,9 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+// First, so that the error for a broken rule is not buried under a chain of includes.
+#include "monotable/schema/rule.hpp"
+
 #include "monotable/typed/bulk.hpp"
 #include "monotable/typed/client.hpp"
 #include "monotable/typed/entity.hpp"

@@ -170,8 +170,11 @@ void field_changes::add(const update_action& action) {
     change.actions.push(std::move(*resolved));
     if (!change.remote || change.outright) return;
     if (const path stored = stored_path(entity_, target.place); stored.is_nested()) {
-      const value_type parent = stored.steps().back().is_index ? value_type::list : value_type::map;
-      change.precondition = change.precondition && has_type(stored.parent(), parent);
+      // Engines disagree on setting an element past a list's end, so the library does that itself.
+      change.precondition =
+          change.precondition &&
+          (stored.steps().back().is_index ? exists(stored)
+                                          : has_type(stored.parent(), value_type::map));
     }
   });
   if (!fresh.actions.empty()) changes_.push_back(std::move(fresh));

@@ -27,10 +27,14 @@ child_process::child_process(const std::vector<std::string>& arguments, bool own
     fail(failure,
          concat("cannot run ", arguments.front(), ": ", std::generic_category().message(code)));
   };
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) refuse(errno);
-  socket_.reset(ends[0]);
-  const descriptor childs_end(ends[1]);
+  const auto connect = [&refuse](descriptor& ours) {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) refuse(errno);
+    ours.reset(ends[0]);
+    return descriptor(ends[1]);
+  };
+  const descriptor childs_input = connect(input_);
+  const descriptor childs_output = connect(output_);
 
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
@@ -39,8 +43,8 @@ child_process::child_process(const std::vector<std::string>& arguments, bool own
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, childs_end.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, childs_end.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, childs_input.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, childs_output.get(), STDOUT_FILENO);
   // The child must not hold the application's own sockets and files open.
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
@@ -77,17 +81,17 @@ bool child_process::read(std::string& output, std::string_view marker,
     const auto left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
     if (left.count() <= 0 || output.size() > most_bytes) return false;
-    pollfd readable{socket_.get(), POLLIN, 0};
+    pollfd readable{output_.get(), POLLIN, 0};
     if (poll(&readable, 1, static_cast<int>(left.count())) <= 0) continue;
     std::array<char, 4096> buffer{};
-    const ssize_t size = ::read(socket_.get(), buffer.data(), buffer.size());
+    const ssize_t size = ::read(output_.get(), buffer.data(), buffer.size());
     if (size <= 0) return marker.empty();
     output.append(buffer.data(), static_cast<std::size_t>(size));
   }
   return true;
 }
 
-void child_process::close_input() { shutdown(socket_.get(), SHUT_WR); }
+void child_process::close_input() { shutdown(input_.get(), SHUT_WR); }
 
 bool child_process::wait() {
   int status = 0;

@@ -26,7 +26,7 @@ class descriptor {
   int number_;
 };
 
-/// A program whose standard input and output are one socket to this process.
+/// A program whose standard input and output lead to this process.
 class child_process {
  public:
   /// Looks `arguments[0]` up on PATH; no shell sees them. Throws `failure` if it cannot start.
@@ -45,7 +45,7 @@ class child_process {
   bool wait();
 
  private:
-  descriptor socket_;
+  descriptor input_, output_;
   pid_t id_ = 0;
 };
 

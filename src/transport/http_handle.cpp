@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <filesystem>
 #include <new>
 
 #include "value/text.hpp"
@@ -21,8 +22,10 @@ CURL* new_curl() {
 
 void trust(CURL* curl, const std::string& ca_bundle) {
   if (!ca_bundle.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, ca_bundle.c_str());
-    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+    std::error_code unreadable;
+    const bool is_directory = std::filesystem::is_directory(ca_bundle, unreadable);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, is_directory ? nullptr : ca_bundle.c_str());
+    curl_easy_setopt(curl, CURLOPT_CAPATH, is_directory ? ca_bundle.c_str() : nullptr);
     return;
   }
   // Parsing the system's whole bundle takes tens of milliseconds. Its directory has the same

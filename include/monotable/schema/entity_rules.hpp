@@ -202,7 +202,7 @@ constexpr void check_field(const entity_spec& entity, const field_spec& field) {
     return;
   }
   require(field.kind != field_kind::unsupported, field.name,
-          "monotable cannot store this field's type; give it a monotable::codec, or declare the "
+          "monotable cannot store a field of this type; give it a monotable::codec, or declare the "
           "field hidden");
   require(field.role == field_role::none || field.role == field_role::generated ||
               (field.storage == field_storage::attribute && field.default_value.empty() &&

@@ -83,7 +83,7 @@ constexpr std::vector<key_symbol> symbols_of(const entity_spec& entity,
 constexpr bool can_match_same_text(const std::vector<key_symbol>& left,
                                    const std::vector<key_symbol>& right) {
   const std::size_t columns = right.size() + 1;
-  std::vector<char> reached((left.size() + 1) * columns);
+  std::vector<char> reached((left.size() + 1) * columns, 0);
   reached[0] = 1;
   for (std::size_t at = 0; at < reached.size(); ++at) {
     if (reached[at] == 0) continue;

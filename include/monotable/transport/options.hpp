@@ -28,7 +28,7 @@ struct client_options {
   credentials_provider credentials{};
   std::optional<bool> use_fips{};
   std::optional<bool> use_dual_stack{};
-  /// A PEM file of the authorities to trust, in place of the system's.
+  /// The authorities to trust in place of the system's: a PEM file, or a hashed directory.
   std::string ca_bundle{};
   std::string proxy{};
   /// For `client::local`: the dynoxide program to run.

@@ -175,13 +175,12 @@ class attribute {
   detail::held_path place_;
 };
 
-template <auto Member>
-class field_attribute
-    : public attribute<detail::member_owner<Member>, detail::member_type<Member>> {
+/// `Owner` is spelled out so that g++ gives this the struct's own linkage.
+template <auto Member, class Owner = detail::member_owner<Member>>
+class field_attribute : public attribute<Owner, detail::member_type<Member>> {
  public:
   constexpr field_attribute()
-      : attribute<detail::member_owner<Member>, detail::member_type<Member>>(
-            detail::member_name<Member>) {}
+      : attribute<Owner, detail::member_type<Member>>(detail::member_name<Member>) {}
 
   /// Names a key part: `get<orders>(attr<&Order::order_id> = "o1", ...)`.
   template <class Given>

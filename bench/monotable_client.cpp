@@ -1,0 +1,86 @@
+#include <atomic>
+#include <iostream>
+#include <latch>
+#include <ranges>
+
+#include "entities.hpp"
+
+namespace {
+
+/// Runs `make()`'s command `count` times, with `depth` calls in flight; a depth of 0 blocks.
+template <class Make, class Check>
+void measure(const mt::client& db, long count, long depth, Make make, Check check) {
+  if (depth == 0)
+    return report_each(count, [&] { expect(check(db.run(make()).value()), "result"); });
+  report(count, [&](long times) {
+    std::atomic<long> unstarted = times;
+    std::latch done(times);
+    std::function<void()> start_next = [&] {
+      if (unstarted-- <= 0) return;
+      db.run_async(make(), [&](auto outcome) {
+        expect(check(outcome.value()), "result");
+        start_next();
+        done.count_down();
+      });
+    };
+    for (long i = 0; i < depth; ++i) start_next();
+    done.wait();
+  });
+}
+
+void measure_bulk(const mt::client& db, long count, std::size_t concurrency) {
+  const auto generated = [](long times) {
+    return std::views::iota(0, static_cast<int>(times)) |
+           std::views::transform([](int number) { return make_order({}, number); });
+  };
+  report(count, [&](long times) {
+    db.run(mt::put_all<orders>(generated(times)).concurrency(concurrency)).value();
+  });
+}
+
+}  // namespace
+
+/// A fifth argument is how many asynchronous calls are in flight, or a bulk write's concurrency.
+int main(int argc, char** argv) try {
+  const run_settings run(argv);
+  const long depth = argc > 5 ? std::stol(argv[5]) : 0;
+  if (run.is("local")) {
+    return report_each(run.count,
+                       [] { mt::client::local().value().run(mt::create_table(shop)).value(); }),
+           0;
+  }
+  const auto db =
+      mt::client::connect({.table_names = {{"Shop", run.table()}}, .endpoint = run.url}).value();
+  const Order order = make_order(run.scenario, 0);
+  const std::vector<Order> some = make_orders(25);
+  const auto time = [&](auto make, auto check) { measure(db, run.count, depth, make, check); };
+  const auto is_whole = [](const Order& found) { return found.lines.size() == 3; };
+
+  if (run.is("get"))
+    time([&] { return mt::get<orders>(order.customer_id, order.order_id); },
+         [&](const auto& found) { return is_whole(found.value()); });
+  if (run.is("tiny"))
+    time([&] { return mt::get<customers>(order.customer_id); },
+         [](const auto& found) { return found.has_value(); });
+  if (run.is("put")) time([&] { return mt::put<orders>(order); }, is_whole);
+  if (run.is("update")) time([&] { return mark_paid(order); }, is_whole);
+  if (run.is("query"))
+    time([&] { return mt::query<orders>(order.customer_id); },
+         [](const auto& page) { return page.items.size() >= 100; });
+  if (run.is("collection"))
+    time([&] { return mt::collection<customers, orders>(order.customer_id); },
+         [](const auto& page) { return page.items.size() == 21; });
+  if (run.is("transaction"))
+    time([&] { return put_three(some); },
+         [&](const auto& stored) { return is_whole(std::get<2>(stored)); });
+  if (run.is("batch"))
+    time([&] { return mt::put_all<orders>(std::span(some)); },
+         [](std::size_t written) { return written == 25; });
+  if (run.is("bulk"))
+    measure_bulk(
+        db, run.count,
+        depth > 0 ? static_cast<std::size_t>(depth) : mt::detail::bulk_limits().concurrency);
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# For ./dev: the checks beyond the tests.
+
+clang_packages=("${test_packages[@]}" clang-19 libclang-rt-19-dev)
+with_clang=(-DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None)
+
+sources() { git ls-files -co --exclude-standard "$@"; }
+
+run_format() {
+  need clang-format-19
+  need_node_modules
+  sources '*.cpp' '*.hpp' | xargs clang-format-19 -i
+  sources '*.js' | xargs npx prettier --log-level warn --write
+}
+
+# A file may include its own layer and those before it.
+check_layers() {
+  local layers=(value wire expression schema request operation transport typed) i later
+  for ((i = 0; i + 1 < ${#layers[@]}; i++)); do
+    later=$(IFS='|' && echo "${layers[*]:i+1}")
+    if grep -rnE "#include \"(monotable/)?($later)/" "src/${layers[i]}" "include/monotable/${layers[i]}"; then
+      echo "The ${layers[i]} layer cannot include those." >&2
+      return 1
+    fi
+  done
+}
+
+run_lint() {
+  need "${clang_packages[@]}" clang-format-19 clang-tidy-19 shellcheck zlib1g-dev
+  need_node_modules
+  need_conda sdk aws-sdk-cpp=1.11.267
+  sources '*.cpp' '*.hpp' | xargs clang-format-19 --dry-run -Werror
+  check_layers
+  shellcheck -x -a dev .ci/run tests/*/*.sh
+  sources '*.js' | xargs npx prettier --log-level warn --check
+  npx eslint .
+  npx tsc
+
+  configure lint "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON
+  sources '*.cpp' ':!bench/sdk' | xargs -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p build/lint \
+    2> >(grep -v 'warnings\? generated' >&2)
+  configure_sdk_bench
+  clang-tidy-19 --quiet -p build/sdk-bench bench/sdk/core_client.cpp
+}
+
+configure_address() {
+  need "${clang_packages[@]}"
+  configure address "${with_clang[@]}" "${with_tests[@]}" -DMONOTABLE_BUILD_FUZZERS=ON \
+    -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+}
+
+run_sanitize() {
+  configure_address
+  build address
+  MONOTABLE_FAULTED_WRITES=3000 run_ctest address -LE package
+
+  configure thread "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_CXX_FLAGS="-g1 -fsanitize=thread"
+  build thread --target guarantees_tests client_tests
+  build/thread/tests/guarantees_tests --gtest_brief=1 --gtest_filter='Races.*'
+  build/thread/tests/client_tests --gtest_brief=1 --gtest_filter='Async*:Credentials.*:Retries.*'
+}
+
+run_fuzz() {
+  local seeds parser corpus line count
+  configure_address
+  for seeds in fuzz/seeds/*; do
+    parser=${seeds##*/} corpus=build/address/corpus/${seeds##*/} count=0
+    build address --target "fuzz_$parser"
+    mkdir -p "$corpus"
+    # Each line is one input, with printf's escapes.
+    while IFS= read -r line; do printf '%b' "$line" >"$corpus/seed$((count++))"; done <"$seeds"
+    "build/address/fuzz/fuzz_$parser" -seed=1 -max_total_time="${1:-10}" -artifact_prefix=build/ "$corpus" \
+      >build/fuzz.log 2>&1 || { tail -n 60 build/fuzz.log && return 1; }
+    echo "$parser: $(tail -n 1 build/fuzz.log)"
+  done
+}
+
+run_crosscheck() {
+  run_test -N >/dev/null
+  need curl
+  need_conda moto python=3.12 moto=5.1.22
+  bash tests/crosscheck/on_moto.sh build/conda/moto/bin build/test/tests/engine_tests
+}

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# For ./dev: getting what a command needs, and building.
+
+build_packages=(g++ cmake ninja-build ca-certificates libcurl4-openssl-dev libssl-dev libsimdjson-dev
+  libdeflate-dev libunistring-dev)
+command -v npm >/dev/null || build_packages+=(npm)
+test_packages=("${build_packages[@]}" git pkg-config libgtest-dev libgmock-dev librapidcheck-dev
+  libcpp-httplib-dev libasio-dev)
+with_tests=(-DMONOTABLE_BUILD_TESTS=ON -DMONOTABLE_WERROR=ON)
+
+# Installs Debian packages on Debian 12. Elsewhere it only names them.
+need() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    echo "This is not Debian 12, so nothing is installed. If the build fails, get your system's" >&2
+    echo "equivalents of: ${missing[*]}" >&2
+    return 0
+  fi
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Usage: need_conda NAME PACKAGE...  Installs them from conda-forge under build/conda/NAME.
+need_conda() {
+  local prefix=$root/build/conda/$1
+  [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba on PATH, to get ${*:2} from conda-forge." >&2
+    exit 1
+  fi
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >/dev/null
+  echo "$*" >"$prefix/.packages"
+}
+
+need_node_modules() {
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent --ignore-scripts --no-audit --no-fund
+}
+
+configure() { cmake -S . -B "build/$1" -G Ninja --log-level=WARNING "${@:2}"; }
+build() { cmake --build "build/$1" -j "$(nproc)" "${@:2}"; }
+run_ctest() { ctest --test-dir "build/$1" -j "$(nproc)" --output-on-failure --no-tests=error "${@:2}"; }
+
+configure_sdk_bench() {
+  cmake -S bench/sdk -B build/sdk-bench -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_PREFIX_PATH="$root/build/conda/sdk"
+}

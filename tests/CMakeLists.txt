@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+include(GoogleTest)
+
+# Tests fill structs in part, and use small literals freely.
+add_compile_options(-Wno-missing-field-initializers -Wno-conversion)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC
+  monotable::monotable GTest::gmock rapidcheck PkgConfig::httplib OpenSSL::SSL CURL::libcurl)
+
+# One program for each folder.
+foreach(suite unit engine guarantees client)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE test_support)
+  gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${suite} TIMEOUT 600)
+endforeach()
+target_compile_definitions(client_tests PRIVATE LAMBDA_PROGRAM="$<TARGET_FILE:lambda>")
+add_dependencies(client_tests lambda)
+
+add_test(NAME example.shop COMMAND shop)
+set_tests_properties(example.shop PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "The table holds 12 items")
+
+add_executable(package_user package/main.cpp)
+target_link_libraries(package_user PRIVATE monotable::monotable)
+
+add_subdirectory(docs)
+add_subdirectory(misuse)
+
+foreach(way find_package fetch_content without_engine)
+  add_test(NAME package.${way}
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  set_tests_properties(package.${way} PROPERTIES LABELS package TIMEOUT 900 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+endforeach()

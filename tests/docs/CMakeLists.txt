@@ -1,0 +1,21 @@
+# Each page's C++ examples become one program, which a test runs.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(readme ${PROJECT_SOURCE_DIR}/README.md)
+set(extract ${CMAKE_CURRENT_SOURCE_DIR}/extract.awk)
+
+foreach(page ${readme} ${pages})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  file(STRINGS ${page} fences REGEX "^```cpp")
+  if(NOT fences)
+    continue()
+  endif()
+  get_filename_component(name ${page} NAME_WE)
+  add_custom_command(OUTPUT ${name}.cpp
+    COMMAND awk -v page=${page} -v out=${name}.cpp -f ${extract} ${readme} ${page}
+    DEPENDS ${readme} ${page} ${extract} VERBATIM)
+  add_executable(doc_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(doc_${name} PRIVATE monotable::monotable)
+  target_compile_options(doc_${name} PRIVATE -UNDEBUG -Wno-unused)
+  add_test(NAME docs.${name} COMMAND doc_${name})
+  set_tests_properties(docs.${name} PROPERTIES LABELS examples)
+endforeach()

@@ -1,0 +1,135 @@
+#include <memory>
+#include <monotable/monotable.hpp>
+
+namespace mt = monotable;
+using mt::attr;
+
+struct Customer {
+  std::string customer_id, name;
+};
+struct Order {
+  std::string customer_id, order_id, status;
+  int total = 0;
+};
+
+inline constexpr auto gsi1 = mt::global_index("gsi1", "gsi1pk", "gsi1sk");
+inline constexpr auto shop = mt::table("Shop", "pk", "sk").index(gsi1);
+inline constexpr auto customers =
+    mt::entity<Customer>(shop, "Customer").key("C#{customer_id}", "PROFILE");
+inline constexpr auto orders = mt::entity<Order>(shop, "Order")
+                                   .key("C#{customer_id}", "O#{order_id}")
+                                   .key(gsi1, "{status}", "{total:08}");
+
+#ifdef UNKNOWN_FIELD_IN_TEMPLATE
+// the template names a field that the entity does not have
+inline constexpr auto wrong = mt::entity<Order>(shop, "Order").key("C#{customer}", "O");
+#endif
+
+#ifdef UNKNOWN_FIELD_IN_OPTION
+// the entity has no field with this name
+inline constexpr auto wrong = customers.unique("email");
+#endif
+
+#ifdef UNKNOWN_KEY_FORMAT
+// unknown key format
+inline constexpr auto wrong = mt::entity<Order>(shop, "Order").key("C", "{total:padded}");
+#endif
+
+#ifdef PLAIN_NUMBER_IN_SORT_KEY
+// a number in a string sort key needs a format: :08, :ordered, or :raw
+inline constexpr auto plain = mt::entity<Order>(shop, "Order").key("C", "{total}");
+inline constexpr auto wrong = mt::schema(shop, plain);
+#endif
+
+#ifdef COLLIDING_KEYS
+// two entities can have the same primary key
+inline constexpr auto loose = mt::entity<Order>(shop, "Order").key("C#{customer_id}", "{order_id}");
+inline constexpr auto wrong = mt::schema(shop, customers, loose);
+#endif
+
+#ifdef INVALID_TABLE
+// a local index needs a table with a sort key
+inline constexpr auto wrong = mt::table("Flat", "pk").index(mt::local_index("lsi1", "at"));
+#endif
+
+#ifdef UNSUPPORTED_MEMBER
+// monotable cannot store a field of this type
+struct Session {
+  std::string id;
+  std::shared_ptr<int> cache;
+};
+inline constexpr auto sessions = mt::entity<Session>(shop, "Session").key("S#{id}", "S");
+inline constexpr auto wrong = mt::schema(shop, sessions);
+#endif
+
+auto right() { return mt::update<orders>("c", "o").increment(attr<&Order::total>, 1); }
+
+#ifdef MISSING_KEY_PART
+// a key part is missing
+auto wrong() { return mt::get<orders>("c1"); }
+#endif
+
+#ifdef MISSING_PARTITION_PART
+// a query needs every field of the partition key
+auto wrong() { return mt::query<orders, gsi1>(); }
+#endif
+
+#ifdef KEY_PART_OF_WRONG_TYPE
+// a key part has the wrong type for its field
+auto wrong() { return mt::get<orders>("c1", 7); }
+#endif
+
+#ifdef NAMED_PART_THAT_IS_NOT_A_KEY
+// a named key part is repeated, or is not one of the key's leading parts
+auto wrong() { return mt::get<orders>(attr<&Order::status> = "x", attr<&Order::order_id> = "o"); }
+#endif
+
+#ifdef VALUE_OF_WRONG_TYPE
+// the value has the wrong type for this field
+auto wrong() { return right().set(attr<&Order::total>, "many"); }
+#endif
+
+#ifdef COMPARISON_WITH_WRONG_TYPE
+// the value has the wrong type for this field
+auto wrong() { return attr<&Order::status> == 3; }
+#endif
+
+#ifdef BOUND_OF_WRONG_TYPE
+// the value has the wrong type for this field
+auto wrong() { return mt::query<orders, gsi1>("open").at_least("ten"); }
+#endif
+
+#ifdef INCREMENTING_A_STRING
+// only a number field can be incremented or decremented
+auto wrong() { return right().increment(attr<&Order::status>, 1); }
+#endif
+
+#ifdef ANOTHER_ENTITYS_CONDITION
+// the condition is about another entity's fields
+auto wrong() { return right().when(attr<&Customer::name> == "Ann"); }
+#endif
+
+#ifdef ANOTHER_ENTITYS_FILTER
+// the condition is about another entity's fields
+auto wrong() { return mt::query<orders>("c").filter(attr<&Customer::name> == "Ann"); }
+#endif
+
+#ifdef ANOTHER_ENTITYS_ATTRIBUTE
+// the attribute belongs to another entity
+auto wrong() { return right().set(attr<&Customer::name>, "Ann"); }
+#endif
+
+#ifdef INDEX_THAT_THE_ENTITY_IS_NOT_IN
+// the entity is not in this index
+auto wrong() { return mt::query<customers, gsi1>("open"); }
+#endif
+
+#ifdef READS_AND_WRITES_IN_ONE_TRANSACTION
+// a transaction or batch holds only gets, or only writes
+void wrong() { mt::transaction(right(), mt::get<customers>("c")); }
+#endif
+
+#ifdef LOOKUP_BY_A_FIELD_THAT_IS_NOT_UNIQUE
+// get_by takes one unique field
+auto wrong() { return mt::get_by<customers>(attr<&Customer::name> = "Ann"); }
+#endif
