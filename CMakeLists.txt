@@ -14,6 +14,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
   endif()
   add_compile_options(-Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${MONOTABLE_WERROR}>:-Werror>)
+  # When it optimises, g++ 12 reports these falsely inside std::string and std::vector.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overread>")
 endif()
 
 include(GNUInstallDirs)
@@ -27,7 +29,6 @@ target_include_directories(monotable
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_compile_definitions(monotable PRIVATE
-  MONOTABLE_VERSION="${PROJECT_VERSION}"
   MONOTABLE_HAS_LOCAL_ENGINE=$<BOOL:${MONOTABLE_LOCAL_ENGINE}>)
 target_link_libraries(monotable PRIVATE
   CURL::libcurl OpenSSL::Crypto simdjson::simdjson Threads::Threads monotable::deflate monotable::unistring)

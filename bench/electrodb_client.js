@@ -32,13 +32,23 @@ const orders = new Entity(
     },
     indexes: {
       byCustomer: {
-        pk: { field: "pk", composite: ["customer_id"] },
-        sk: { field: "sk", composite: ["order_id"] },
+        pk: {
+          field: "pk",
+          composite: ["customer_id"],
+          template: "CUSTOMER#${customer_id}",
+          casing: "none",
+        },
+        sk: { field: "sk", composite: ["order_id"], template: "ORDER#${order_id}", casing: "none" },
       },
       byStatus: {
         index: "gsi1",
-        pk: { field: "gsi1pk", composite: ["status"] },
-        sk: { field: "gsi1sk", composite: ["placed_at"] },
+        pk: {
+          field: "gsi1pk",
+          composite: ["status"],
+          template: "STATUS#${status}",
+          casing: "none",
+        },
+        sk: { field: "gsi1sk", composite: ["placed_at"], template: "${placed_at}", casing: "none" },
       },
     },
   },

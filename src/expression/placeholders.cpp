@@ -1,16 +1,29 @@
 #include "monotable/expression/placeholders.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "expression/inspect.hpp"
 #include "value/text.hpp"
 
 namespace monotable {
 
+namespace {
+constexpr std::size_t usual_count = 8;
+}  // namespace
+
+std::string placeholders::numbered(std::string_view prefix, std::size_t number) {
+  std::array<char, 24> text{};
+  char* digits = std::ranges::copy(prefix, text.data()).out;
+  return {text.data(), std::to_chars(digits, text.data() + text.size(), number).ptr};
+}
+
 std::string placeholders::add_name(const std::string& name) {
   const auto number = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+  if (names_.empty()) names_.reserve(usual_count);
   if (number == names_.size()) names_.push_back(name);
-  return detail::concat("#n", std::to_string(number));
+  return name_placeholder(number);
 }
 
 std::string placeholders::add(const path& place) {
@@ -26,8 +39,9 @@ std::string placeholders::add(const operand& term) {
   using enum operand::kind;
   if (term.type() == path) return add(term.place());
   if (term.type() == literal) {
+    if (values_.empty()) values_.reserve(usual_count);
     values_.push_back(term);
-    return detail::concat(":v", std::to_string(values_.size() - 1));
+    return value_placeholder(values_.size() - 1);
   }
   const std::string first = add(term.arguments().at(0));
   if (term.type() == size) return detail::concat("size(", first, ")");

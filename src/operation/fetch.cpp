@@ -120,12 +120,6 @@ task<fetched_items> fetch_batches(session& call, std::span<const wanted_item> wa
 
 }  // namespace
 
-json_node table_entry(json_node by_table, std::string_view table_name) {
-  const json_node entry = by_table[table_name];
-  // A table that was asked for by its ARN may be answered by its name.
-  return entry ? entry : by_table[table_name.substr(table_name.rfind('/') + 1)];
-}
-
 void write_get_members(json_writer& out, const item& key, const std::vector<path>& projection) {
   out.key("Key").attributes(key);
   if (!projection.empty()) write_projection(out, projection);

@@ -36,9 +36,6 @@ struct fetched_items {
 task<fetched_items> fetch_items(session& call, std::span<const wanted_item> wanted,
                                 const fetch_options& options);
 
-/// One table's part of a batch's reply.
-json_node table_entry(json_node by_table, std::string_view table_name);
-
 /// Writes a key and its projection, as members of an open object.
 void write_get_members(json_writer& out, const item& key, const std::vector<path>& projection);
 

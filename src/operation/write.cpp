@@ -74,7 +74,8 @@ class write_run {
   }
 
   [[noreturn]] void fail_command(std::size_t position, error failure) const {
-    fail(blamed(std::move(failure), what_.planners[position].spec(),
+    fail(blamed(std::move(failure), what_.planners[position].spec().kind,
+                what_.planners[position].spec().address.entity,
                 what_.transaction != nullptr ? std::optional(position) : std::nullopt));
   }
 
@@ -345,7 +346,7 @@ task<> run_transaction(session& call, const transact_write_spec& transaction, re
              "give the idempotency key to the transaction, not to one of its commands");
       planners.emplace_back(write, call.world.now());
     } catch (const exception& failure) {
-      fail(blamed(failure.error(), write, planners.size()));
+      fail(blamed(failure.error(), write.kind, write.address.entity, planners.size()));
     }
   }
   write_run run(call, {.planners = planners, .transaction = &transaction}, sink);

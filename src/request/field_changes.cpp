@@ -9,6 +9,7 @@
 #include "schema/item_writing.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
+#include "value/text.hpp"
 #include "wire/json_writer.hpp"
 
 namespace monotable::detail {
@@ -70,7 +71,9 @@ class action_resolver {
   [[nodiscard]] value checked(const value& plain) const {
     if (target_.type != nullptr) check_value(*target_.type, plain);
     // Rendering would find these faults too, but could no longer name the field.
-    if (json_writer out; target_.field->stored_format != format::gzip) {
+    if (plain.type() == value_type::string && plain.as_string().size() <= max_item_bytes) {
+      require_utf8(plain.as_string());
+    } else if (json_writer out; target_.field->stored_format != format::gzip) {
       attribute_writer measured(out);
       measured.write(plain);
       if (measured.stored_size() > max_item_bytes)
@@ -177,6 +180,7 @@ void field_changes::add(const update_action& action) {
                                           : has_type(stored.parent(), value_type::map));
     }
   });
+  if (changes_.empty()) changes_.reserve(8);
   if (!fresh.actions.empty()) changes_.push_back(std::move(fresh));
 }
 

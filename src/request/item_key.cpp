@@ -56,11 +56,18 @@ std::string key_bytes(const value_reader& key) {
 }
 
 std::string identity_of(const table& home, const value_reader& stored) {
-  std::string identity(home.name());
+  std::string identity;
+  identity.reserve(100);
+  identity += home.name();
   for (const key_attribute& attribute : home.key().attributes) {
     const auto found = stored.find(attribute.name);
-    const std::string bytes = found ? key_bytes(*found) : "";
-    identity.append(" ").append(std::to_string(bytes.size())).append(" ").append(bytes);
+    const std::size_t start = identity.size();
+    if (found)
+      identity += found->type() == value_type::string ? found->string()
+                                                      : std::string_view(key_bytes(*found));
+    // Each part ends with its length, which keeps the parts apart.
+    const std::size_t size = identity.size() - start;
+    identity.append({static_cast<char>(size / 256), static_cast<char>(size % 256)});
   }
   return identity;
 }

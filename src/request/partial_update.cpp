@@ -180,20 +180,16 @@ class update_builder {
     const value* plain = change.outright ? &*change.outright : find(after_, field.name);
     const bool absent =
         plain == nullptr || (plain->is_null() && sole_assignment(change) == nullptr);
-    const value content =
-        absent ? value() : within(field.name, [&] { return to_stored(field, *plain); });
-    const auto as_key =
-        std::ranges::find(entity_.attributes, field.stored_name, &attribute_model::name);
-    if (!absent && field.storage == field_storage::attribute &&
-        as_key != entity_.attributes.end()) {
-      check_key_size(as_key->name, as_key->max_bytes, content, field.name);
-    }
+    const operand content = absent ? value() : within(field.name, [&] {
+      check_as_key(field, *plain);
+      return to_stored(field, *plain);
+    });
 
     if (field.storage == field_storage::packed) {
       const condition pack_exists = has_type(path(field.packed_in), value_type::map);
       if (expected_.live() != nullptr && !holds(pack_exists, *expected_.live())) {
         item& pack = new_packs_[field.packed_in];
-        if (!absent) pack.emplace(field.stored_name, content);
+        if (!absent) pack.emplace(field.stored_name, content.literal());
         return;
       }
       expected_.require(pack_exists);

@@ -21,6 +21,12 @@ std::string request_context::close(json_writer& out, const raw_parameters& param
   return with_parameters(out.close_object().take(), parameters);
 }
 
+json_node table_entry(json_node by_table, std::string_view table_name) {
+  const json_node entry = by_table[table_name];
+  // A table that was asked for by its ARN may be answered by its name.
+  return entry ? entry : by_table[table_name.substr(table_name.rfind('/') + 1)];
+}
+
 std::string with_parameters(std::string json, const raw_parameters& parameters) {
   for (const raw_parameter& parameter : parameters) {
     if (!json_document(parameter.json).root()) {
@@ -57,14 +63,14 @@ void expression_writer::finish() {
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (names[i].empty())
         fail(errc::invalid_value, "an attribute name or map key cannot be empty");
-      out_.key(concat("#n", std::to_string(i))).text(names[i]);
+      out_.key(placeholders::name_placeholder(i)).text(names[i]);
     }
     out_.close_object();
   }
   if (const auto& values = placeholders_.values(); !values.empty()) {
     out_.key("ExpressionAttributeValues").open_object();
     for (std::size_t i = 0; i < values.size(); ++i) {
-      out_.key(concat(":v", std::to_string(i))).tagged(values[i].literal());
+      out_.key(placeholders::value_placeholder(i)).tagged(values[i].literal());
     }
     out_.close_object();
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "monotable/request/command_spec.hpp"
+#include "wire/json_document.hpp"
 #include "wire/json_writer.hpp"
 
 namespace monotable::detail {
@@ -22,6 +23,9 @@ struct request_context {
   /// Closes the body of a request that reads or writes items.
   [[nodiscard]] std::string close(json_writer& out, const raw_parameters& parameters) const;
 };
+
+/// One table's part of a batch's reply.
+json_node table_entry(json_node by_table, std::string_view table_name);
 
 /// The object `json` with `parameters` added, in place of any members of the same names.
 std::string with_parameters(std::string json, const raw_parameters& parameters);

@@ -39,7 +39,8 @@ std::vector<wanted_claim> merge_claims(std::span<const write_planner> planners,
         fail(blamed({errc::unique_violation,
                      concat("command ", std::to_string(earlier.command), " takes the same value"),
                      change.field->name},
-                    planners[command].spec(), command));
+                    planners[command].spec().kind, planners[command].spec().address.entity,
+                    command));
       }
     }
   }
@@ -58,16 +59,18 @@ void check_items_differ(std::span<const write_planner> planners,
         {errc::invalid_command, concat("a transaction cannot touch one item twice, and command ",
                                        std::to_string(earlier->second), " is on ",
                                        describe_key(*step.action.home, key), " too")},
-        planners[step.command].spec(), step.command));
+        planners[step.command].spec().kind, planners[step.command].spec().address.entity,
+        step.command));
   }
 }
 
 }  // namespace
 
-error blamed(error failure, const write_spec& command, std::optional<std::size_t> position) {
+error blamed(error failure, write_kind kind, const entity_model* entity,
+             std::optional<std::size_t> position) {
   error_details& details = failure.details();
-  details.operation = to_string(command.kind);
-  if (command.address.entity != nullptr) details.entity = command.address.entity->spec.name;
+  details.operation = to_string(kind);
+  if (entity != nullptr) details.entity = entity->spec.name;
   details.command_index = position;
   return failure;
 }

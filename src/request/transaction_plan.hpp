@@ -38,6 +38,7 @@ list receipt_entries(std::span<const write_planner> planners, std::span<const wr
 bool is_same_writes(std::span<const write_planner> planners, const list& entries);
 
 /// `failure` as the fault of one command, at its position in a transaction or batch.
-error blamed(error failure, const write_spec& command, std::optional<std::size_t> position);
+error blamed(error failure, write_kind kind, const entity_model* entity,
+             std::optional<std::size_t> position);
 
 }  // namespace monotable::detail

@@ -10,12 +10,14 @@
 #include "request/item_key.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
+#include "value/attempt.hpp"
 
 namespace monotable::detail {
 namespace {
 
-/// What the library puts in a field that the caller left unset, or null.
-value filler(const field_model& field, const value& given, bool makes_items, timestamp now) {
+/// What the library puts in a field that the caller left unset.
+std::optional<value> filler(const field_model& field, const value& given, bool makes_items,
+                            timestamp now) {
   const bool unset = given.is_null();
   if (makes_items && field.role == field_role::generated && (unset || given.as_string().empty())) {
     return generate_id(field.generator, now);
@@ -23,7 +25,8 @@ value filler(const field_model& field, const value& given, bool makes_items, tim
   if (makes_items && field.role == field_role::created && field.in_primary_key &&
       given == timestamp())
     return now;
-  return unset && !field.default_value.empty() ? field.default_value.get() : value();
+  return unset && !field.default_value.empty() ? std::optional(field.default_value.get())
+                                               : std::nullopt;
 }
 
 /// A transaction returns no items, so its result must be worked out from what was read.
@@ -73,16 +76,17 @@ void write_planner::take_whole(std::shared_ptr<const record> whole, timestamp no
   subject.fields.clear();
   subject.stamps.clear();
   for (const field_model* field : subject.entity.inputs) {
-    value plain;
-    if (subject.whole->has(field->position)) {
-      plain = capture([&](value_writer& out) { subject.whole->write(field->position, out); });
+    value plain =
+        subject.whole->has(field->position)
+            ? capture([&](value_writer& out) { subject.whole->write(field->position, out); })
+            : value();
+    within(field->name, [&plain] { plain.require_valid(); });
+    if (auto filled = filler(*field, plain, makes_items, now);
+        filled || is_time_format(field->stored_format)) {
+      plain = as_read_back(*field, filled.value_or(plain));
+      if (!plain.is_null()) subject.stamps.emplace(field->name, plain);
     }
-    value filled = filler(*field, plain, makes_items, now);
-    const bool stamped = !filled.is_null() || is_time_format(field->stored_format);
-    plain = as_read_back(*field, filled.is_null() ? std::move(plain) : std::move(filled));
-    if (plain.is_null()) continue;
-    if (stamped) subject.stamps.emplace(field->name, plain);
-    subject.fields.emplace(field->name, std::move(plain));
+    if (!plain.is_null()) subject.fields.emplace(field->name, std::move(plain));
   }
 }
 

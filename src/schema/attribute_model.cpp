@@ -47,7 +47,9 @@ void check_key_size(std::string_view attribute, std::size_t max_bytes, const val
 std::optional<value> build_attribute(const attribute_model& attribute, const item& fields) {
   if (attribute.parts.empty() && attribute.type == key_type::number) return decimal(attribute.lead);
 
-  std::string text(attribute.lead);
+  std::string text;
+  text.reserve(attribute.lead.size() + (32 * attribute.parts.size()));
+  text += attribute.lead;
   std::string_view longest_field;
   std::size_t longest = 0;
   for (const auto& part : attribute.parts) {

@@ -138,6 +138,7 @@ void entity_model::locate_fields() {
       const bool exact = is_lossless(part, field);
       if (exact && field.storage == field_storage::key_only)
         field.locations.emplace_back(attribute.name);
+      if (attribute.from == attribute_source::origin::field) field.as_key = &attribute;
       field.in_primary_key = field.in_primary_key || attribute.primary;
       field.known_from_key = field.known_from_key || (attribute.primary && exact);
     }

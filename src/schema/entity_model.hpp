@@ -29,6 +29,8 @@ struct field_model : field_spec {
   /// The stored paths that hold it: its own attribute, or for a key-only field, every attribute
   /// that it can be read back from.
   std::vector<path> locations;
+  /// Set when its own attribute is a key of the table, or of an index that the entity is in.
+  const attribute_model* as_key = nullptr;
   bool in_primary_key = false;
   /// Whether the primary key gives its exact value.
   bool known_from_key = false;

@@ -26,26 +26,18 @@ const field_model* unknown_part(const attribute_model& attribute,
   return nullptr;
 }
 
-/// The values of all of a group's attributes, or nothing when the item is not in the group.
-std::optional<list> build_group(const attribute_group& group, const item& fields,
-                                const std::vector<const field_model*>& unknown) {
-  if (!std::ranges::all_of(group.parts,
-                           [&](const field_model* part) {
-                             return is_present(fields, *part) || has(unknown, part);
-                           }) ||
-      !holds(group.when, fields)) {
-    return std::nullopt;
-  }
-  list values;
-  values.reserve(group.attributes.size());
-  for (const attribute_model* attribute : group.attributes) {
-    auto built = attribute->primary || unknown_part(*attribute, unknown) != nullptr
-                     ? value()
-                     : build_attribute(*attribute, fields);
-    if (!built) return std::nullopt;
-    values.push_back(std::move(*built));
-  }
-  return values;
+bool is_in_group(const attribute_group& group, const item& fields,
+                 const std::vector<const field_model*>& unknown) {
+  const auto has_part = [&](const field_model* part) {
+    return has(unknown, part) || is_present(fields, *part);
+  };
+  // A split field may have too few pieces to reach an attribute.
+  const auto has_piece = [&](const attribute_model* attribute) {
+    return attribute->parts.empty() || attribute->parts.front().pieces == 0 ||
+           build_attribute(*attribute, fields);
+  };
+  return std::ranges::all_of(group.parts, has_part) &&
+         std::ranges::all_of(group.attributes, has_piece) && holds(group.when, fields);
 }
 
 void check_key_only_fields_survive(const entity_model& entity, const item& fields,
@@ -76,13 +68,13 @@ class field_writer {
       : entity_(entity), fields_(fields), rest_(rest), out_(out) {}
 
   /// Writes the fields of one pack, or for an empty name, those that have their own attribute.
-  void write_all(std::string_view pack, const item& already_written) {
+  void write_all(std::string_view pack) {
     auto input = entity_.inputs.begin();
     for (const field_model& field : entity_.fields) {
       const bool is_input = input != entity_.inputs.end() && *input == &field;
       if (is_input) ++input;
       if (!field.has_attribute() || field.packed_in != pack ||
-          (field.in_primary_key && already_written.contains(field.stored_name))) {
+          (field.as_key != nullptr && field.as_key->primary)) {
         continue;
       }
       within(field.name, [&] { write(field, is_input || rest_ == nullptr); });
@@ -105,6 +97,7 @@ class field_writer {
 
   void write_plain(const field_model& field, const value& plain) {
     if (is_empty_set(plain)) return;
+    check_as_key(field, plain);
     out_.name(field.stored_name);
     if (field.stored_format == format::native) {
       out_.write(plain);
@@ -158,20 +151,28 @@ value as_read_back(const field_model& field, value plain) {
   });
 }
 
+void check_as_key(const field_model& field, const value& plain) {
+  const attribute_model* key = field.as_key;
+  if (key != nullptr && !plain.is_null())
+    check_key_size(key->name, key->max_bytes, to_stored(field, plain), {});
+}
+
 std::vector<derived_attribute> derive_attributes(
     const entity_model& entity, const item& fields,
     function_ref<bool(const attribute_group&)> included,
     const std::vector<const field_model*>& unknown) {
   std::vector<derived_attribute> derived;
+  derived.reserve(entity.attributes.size());
   for (const attribute_group& group : entity.groups) {
     if (!included(group)) continue;
-    auto values = build_group(group, fields, unknown);
-    for (std::size_t i = 0; i < group.attributes.size(); ++i) {
-      const attribute_model* attribute = group.attributes[i];
+    const bool is_member = is_in_group(group, fields, unknown);
+    for (const attribute_model* attribute : group.attributes) {
       if (attribute->primary || !attribute->is_derived()) continue;
       auto entry = std::ranges::find(derived, attribute, &derived_attribute::attribute);
       if (entry == derived.end()) entry = derived.insert(entry, {attribute, {}, nullptr});
-      if (values) *entry = {attribute, std::move((*values)[i]), unknown_part(*attribute, unknown)};
+      if (!is_member) continue;
+      entry->mirrors = unknown_part(*attribute, unknown);
+      if (entry->mirrors == nullptr) entry->content = build_attribute(*attribute, fields).value();
     }
   }
   check_key_only_fields_survive(entity, fields, derived);
@@ -186,18 +187,18 @@ void write_item(const entity_model& entity, const item& key, const item& fields,
   };
   for (const auto& [name, content] : key) write(name, content);
   for (const auto& [name, content] : entity.fixed_attributes) {
-    if (!key.contains(name)) write(name, content);
+    if (find(key, name) == nullptr) write(name, content);
   }
   for (const derived_attribute& derived :
        derive_attributes(entity, fields, [](const attribute_group&) { return true; }, {})) {
     if (!derived.content.is_null()) write(derived.attribute->name, derived.content);
   }
   field_writer writer(entity, fields, rest, out);
-  writer.write_all({}, key);
+  writer.write_all({});
   for (const std::string_view pack : entity.packs) {
     out.name(pack);
     out.open(value_type::map);
-    writer.write_all(pack, {});
+    writer.write_all(pack);
     out.close(value_type::map);
   }
 }

@@ -19,6 +19,9 @@ item primary_key(const entity_model& entity, const item& fields);
 /// A plain value as storing and reading would give it back, or null when it is stored as absence.
 value as_read_back(const field_model& field, value plain);
 
+/// Throws if the field is itself a key attribute, and DynamoDB would refuse this value there.
+void check_as_key(const field_model& field, const value& plain);
+
 struct derived_attribute {
   const attribute_model* attribute;
   /// Null when the item must not have the attribute, unless it mirrors a field.

@@ -109,14 +109,15 @@ value read_part(std::string_view text, const key_part& part, field_kind kind) {
 
 void append_escaped(std::string& key, std::string_view text, bool more_follows) {
   const unsigned lowest_escaped = more_follows ? 0 : '#';
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte >= lowest_escaped && byte <= '$') {
-      key.append({'$', hex_digits[byte / 16], hex_digits[byte % 16]});
-    } else {
-      key += c;
-    }
+  std::size_t copied = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if (byte > '$' || byte < lowest_escaped) continue;
+    key.append(text.substr(copied, i - copied))
+        .append({'$', hex_digits[byte / 16], hex_digits[byte % 16]});
+    copied = i + 1;
   }
+  key.append(text.substr(copied));
 }
 
 std::string plain_text(const value& scalar) {
@@ -152,6 +153,8 @@ void append_part(std::string& key, const key_part& part, field_kind kind, const 
     key += plain_text(plain);
   } else if (is_number(kind)) {
     key += number_text(part, plain.as_number());
+  } else if (part.time == format::native && !part.descending) {
+    key += plain.as_string();
   } else if (const value time = format_time(plain, part.time); is_epoch(part.time)) {
     key += number_text(part, time.as_number());
   } else {

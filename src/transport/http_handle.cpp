@@ -48,13 +48,12 @@ http_handle::http_handle(const http_settings& settings)
     : curl_(new_curl(), curl_easy_cleanup),
       max_response_bytes_(settings.max_response_bytes),
       error_text_(CURL_ERROR_SIZE, '\0') {
-  constexpr long buffer_bytes = 64L * 1024;
   CURL* curl = get();
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, "monotable/" MONOTABLE_VERSION);
+
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, buffer_bytes);
+
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
                    static_cast<long>(settings.connect_timeout.count()));
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(settings.request_timeout.count()));
@@ -93,7 +92,9 @@ void http_handle::add_header(std::string_view name, std::string_view content) {
 }
 
 void http_handle::ready(const std::string* body) {
-  add_header("Expect", {});
+  // Past this size libcurl would wait for a go-ahead before it sends the body.
+  constexpr std::size_t expect_threshold = std::size_t{1024} * 1024;
+  if (body != nullptr && body->size() >= expect_threshold) add_header("Expect", {});
   header_list_.clear();
   for (std::size_t at = 0; at < header_text_.size(); at += std::strlen(&header_text_[at]) + 1) {
     header_list_.push_back({&header_text_[at], nullptr});

@@ -1,5 +1,6 @@
 #include "monotable/transport/runtime.hpp"
 
+#include <cstdlib>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -12,12 +13,27 @@
 
 namespace monotable::detail {
 
+namespace {
+
+/// glibc gives the top of the heap back to the kernel whenever more is free there than twice the
+/// largest block that was ever freed. Each large page or item would then fault its memory in anew.
+/// Freeing one untouched block, as any large read would, puts that mark above them.
+void keep_heap_for_large_items() {
+  constexpr std::size_t bytes = std::size_t{4} * 1024 * 1024;
+  void* volatile block = std::malloc(bytes);
+  std::free(block);
+}
+
+}  // namespace
+
 class runtime {
  public:
   runtime(const client_options& options, const aws_settings& settings,
           std::unique_ptr<local_engine> engine)
       : engine_(std::move(engine)),
-        service_(std::make_shared<service_access>(options, settings, engine_ != nullptr)) {}
+        service_(std::make_shared<service_access>(options, settings, engine_ != nullptr)) {
+    keep_heap_for_large_items();
+  }
 
   /// An event loop, with its connections, lent to one blocking call.
   class borrowed_loop {

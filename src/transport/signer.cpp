@@ -1,13 +1,16 @@
 #include "transport/signer.hpp"
 
+#include <algorithm>
+
 #include "value/text.hpp"
 
 namespace monotable::detail {
 
 std::string amz_date(timestamp time) {
-  std::string text = to_iso8601(time).substr(0, 19);
-  std::erase_if(text, [](char c) { return c == '-' || c == ':'; });
-  return text + 'Z';
+  auto iso = iso8601_characters(time);
+  iso[19] = 'Z';
+  return {iso.begin(), std::remove_if(iso.begin(), iso.begin() + 20,
+                                      [](char c) { return c == '-' || c == ':'; })};
 }
 
 std::string signer::authorization(const credentials& identity, std::string_view date,
@@ -17,9 +20,9 @@ std::string signer::authorization(const credentials& identity, std::string_view 
   if (!scope_.starts_with(day) || secret_ != identity.secret_access_key) {
     secret_ = identity.secret_access_key;
     scope_ = concat(day, "/", region_, "/", service_, "/aws4_request");
-    key_ =
+    key_.emplace(
         hmac_sha256(hmac_sha256(hmac_sha256(hmac_sha256("AWS4" + secret_, day), region_), service_),
-                    "aws4_request");
+                    "aws4_request"));
   }
 
   std::string names;
@@ -39,7 +42,7 @@ std::string signer::authorization(const credentials& identity, std::string_view 
       .append("\n")
       .append(request_hash);
   return concat("AWS4-HMAC-SHA256 Credential=", identity.access_key_id, "/", scope_,
-                ", SignedHeaders=", names, ", Signature=", to_hex(hmac_sha256(key_, scratch_)));
+                ", SignedHeaders=", names, ", Signature=", to_hex(key_.value().sign(scratch_)));
 }
 
 }  // namespace monotable::detail

@@ -2,6 +2,7 @@
 
 // AWS Signature Version 4.
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,7 +36,7 @@ class signer {
  private:
   std::string region_, service_;
   std::string scope_, secret_;
-  digest key_;
+  std::optional<hmac_key> key_;
   std::string scratch_;
 };
 

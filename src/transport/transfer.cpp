@@ -43,10 +43,12 @@ void transfer::prepare(const exchange& wanted, std::shared_ptr<const credentials
   const auto headers = std::span(all).first(count);
 
   http_.begin(url_.text);
-  for (const signed_header& header : headers) http_.add_header(header.name, header.content);
+  for (const signed_header& header : headers) {
+    if (header.name != "host") http_.add_header(header.name, header.content);  // libcurl adds that.
+  }
   http_.add_header("Authorization",
                    signer_.authorization(*identity_, date, url_.path, headers, *wanted.body));
-  http_.add_header("Accept", {});
+
   http_.ready(wanted.body);
 }
 

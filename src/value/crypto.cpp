@@ -1,7 +1,7 @@
 #include "value/crypto.hpp"
 
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
+
 #include <sys/random.h>
 
 #include <cerrno>
@@ -57,10 +57,26 @@ digest sha256(std::string_view bytes) {
 }
 
 digest hmac_sha256(std::string_view key, std::string_view message) {
+  return hmac_key(key).sign(message);
+}
+
+hmac_key::hmac_key(std::string_view key) : context_(nullptr, EVP_MAC_CTX_free) {
+  static EVP_MAC* const algorithm = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
+  std::string hash = "SHA256";
+  const std::array parameters{OSSL_PARAM_construct_utf8_string("digest", hash.data(), 0),
+                              OSSL_PARAM_construct_end()};
+  context_.reset(EVP_MAC_CTX_new(algorithm));
+  check_openssl(context_ && EVP_MAC_init(context_.get(), unsigned_data(key), key.size(),
+                                         parameters.data()) == 1);
+}
+
+digest hmac_key::sign(std::string_view message) {
   digest out;
-  check_openssl(HMAC(sha256_algorithm(), key.data(), static_cast<int>(key.size()),
-                     unsigned_data(message), message.size(), writable_data(out.bytes),
-                     nullptr) != nullptr);
+  std::size_t size = 0;
+  check_openssl(EVP_MAC_init(context_.get(), nullptr, 0, nullptr) == 1 &&
+                EVP_MAC_update(context_.get(), unsigned_data(message), message.size()) == 1 &&
+                EVP_MAC_final(context_.get(), writable_data(out.bytes), &size, out.bytes.size()) ==
+                    1);
   return out;
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <openssl/types.h>
+
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +19,16 @@ struct digest {
 
 digest sha256(std::string_view bytes);
 digest hmac_sha256(std::string_view key, std::string_view message);
+
+/// An HMAC-SHA256 key that is set up once, which costs more than using it. For one thread.
+class hmac_key {
+ public:
+  explicit hmac_key(std::string_view key);
+  digest sign(std::string_view message);
+
+ private:
+  std::unique_ptr<EVP_MAC_CTX, void (*)(EVP_MAC_CTX*)> context_;
+};
 
 /// From the operating system, so a forked process never repeats its parent. At most 256.
 std::string random_bytes(std::size_t count);

@@ -54,7 +54,9 @@ std::optional<std::string> from_base64(std::string_view text) {
 }
 
 void require_utf8(std::string_view text) {
-  if (!text.empty() && u8_check(unsigned_data(text), text.size()) != nullptr) {
+  unsigned seen = 0;
+  for (const char c : text) seen |= static_cast<unsigned char>(c);
+  if (seen >= 0x80 && u8_check(unsigned_data(text), text.size()) != nullptr) {
     fail(errc::invalid_value, "the text is not valid UTF-8");
   }
 }

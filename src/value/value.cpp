@@ -72,11 +72,7 @@ value value::invalid(error reason) {
   return made;
 }
 
-value_type value::type() const { return static_cast<value_type>(held_.index()); }
-
-void value::require_valid() const {
-  if (const auto* reason = std::get_if<error>(&held_)) detail::fail(*reason);
-}
+void value::fail_invalid() const { detail::fail(std::get<error>(held_)); }
 
 template <value_type Type>
 const auto& value::held() const {
@@ -175,6 +171,13 @@ bool is_empty_set(const value& candidate) {
 }
 
 const value* find(const item& attributes, std::string_view name) {
+  // Among a few names, most differ in length, which is quicker to see than their order.
+  if (attributes.size() <= 6) {
+    for (const auto& [key, found] : attributes) {
+      if (key == name) return &found;
+    }
+    return nullptr;
+  }
   const auto found = attributes.find(name);
   return found == attributes.end() ? nullptr : &found->second;
 }

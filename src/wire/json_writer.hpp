@@ -26,6 +26,7 @@ class json_writer {
   /// Returns the item's size as DynamoDB counts it.
   std::size_t attributes(const item& whole);
 
+  void reserve(std::size_t bytes) { room(bytes); }
   std::string take();
 
  private:
@@ -34,7 +35,9 @@ class json_writer {
   json_writer& open(char bracket);
   json_writer& close(char bracket);
   void separate();
-  void quote(std::string_view content);
+  /// A comma if one is due, and then `content` in quotes between `before` and `after`.
+  void quote(std::string_view before, std::string_view content, std::string_view after);
+  void append_escaped(std::string_view content);
 
   /// Makes room for `count` more bytes, and returns where they go.
   char* room(std::size_t count) {
@@ -61,6 +64,7 @@ class attribute_writer final : public value_writer {
   void boolean(bool flag) override;
   void string(std::string_view text) override;
   void number(const decimal& number) override;
+  void integer(std::int64_t number) override;
   void bytes(std::span<const std::byte> bytes) override;
   void open(value_type container) override;
   void name(std::string_view name) override;

@@ -32,7 +32,7 @@ class tree_writer final : public value_writer {
     std::string name;
   };
 
-  void add(value finished) {
+  void add(value&& finished) {
     if (open_.empty()) {
       root_ = std::move(finished);
     } else if (level& parent = open_.back(); parent.container.type() == value_type::map) {

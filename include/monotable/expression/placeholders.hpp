@@ -20,7 +20,11 @@ class placeholders {
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const std::vector<operand>& values() const { return values_; }
 
+  static std::string name_placeholder(std::size_t number) { return numbered("#n", number); }
+  static std::string value_placeholder(std::size_t number) { return numbered(":v", number); }
+
  private:
+  static std::string numbered(std::string_view prefix, std::size_t number);
   std::string add_name(const std::string& name);
 
   std::vector<std::string> names_;

@@ -111,6 +111,8 @@ void write_bound(const void* erased, value_writer& out) {
     out.string(object);
   } else if constexpr (kind == field_kind::boolean) {
     out.boolean(object);
+  } else if constexpr (kind == field_kind::integer && std::is_signed_v<T>) {
+    out.integer(object);
   } else if constexpr (is_number(kind)) {
     out.number(decimal(object));
   } else if constexpr (kind == field_kind::timestamp) {

@@ -75,7 +75,7 @@ class value {
   value& operator=(value&& other) noexcept;
   ~value();
 
-  [[nodiscard]] value_type type() const;
+  [[nodiscard]] value_type type() const { return static_cast<value_type>(held_.index()); }
   [[nodiscard]] bool is_null() const { return type() == value_type::null; }
 
   /// Each throws `monotable::exception` when the value has another type.
@@ -92,7 +92,9 @@ class value {
   item& as_map();
 
   /// Throws the reason that an invalid value holds.
-  void require_valid() const;
+  void require_valid() const {
+    if (type() == value_type::invalid) fail_invalid();
+  }
 
   friend bool operator==(const value& left, const value& right);
   /// DynamoDB's order for two strings, numbers or binaries. Other pairs are unordered.
@@ -102,6 +104,7 @@ class value {
 
  private:
   static value boolean(bool flag);
+  [[noreturn]] void fail_invalid() const;
   template <value_type Type>
   [[nodiscard]] const auto& held() const;
 

@@ -25,6 +25,7 @@ class value_writer {
   virtual void boolean(bool flag) = 0;
   virtual void string(std::string_view text) = 0;
   virtual void number(const decimal& number) = 0;
+  virtual void integer(std::int64_t whole) { number(whole); }
   virtual void bytes(std::span<const std::byte> bytes) = 0;
   /// Opens a list, map or set. In a map, `name` comes before each value.
   virtual void open(value_type container) = 0;

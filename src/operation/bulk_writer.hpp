@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <unordered_set>
+#include <vector>
+
+#include "monotable/request/delivery.hpp"
+#include "operation/bulk_pacer.hpp"
+#include "request/batch_write.hpp"
+
+namespace monotable::detail {
+
+/// Takes writes one at a time, and keeps many requests in flight. Writes to one item keep their
+/// order. The sink counts those that are done.
+class bulk_writer {
+ public:
+  bulk_writer(session& call, const bulk_limits& limits, const raw_parameters& parameters,
+              bool returns_stored, result_sink& sink);
+
+  /// Whether something has failed that more writes would fail on too.
+  [[nodiscard]] bool has_stopped() const { return stopped_; }
+  /// For a failure of the input.
+  void stop(error failure);
+
+  /// Waits while there is no room. `spec` need only last until this is done.
+  task<> add(const write_spec& spec);
+  /// Throws `incomplete` unless every write was done. `has_more` says that input was left.
+  task<> finish(bool has_more);
+
+ private:
+  struct guarded_write;
+  struct job {
+    std::vector<std::size_t> items;
+    task<> running;
+  };
+
+  task<> add_guarded(const write_spec& spec, std::size_t position);
+  task<> flush();
+  task<> finish_oldest();
+  /// Waits for room and budget. Returns why not, if the call is interrupted meanwhile.
+  task<std::optional<error>> admit(const std::vector<std::size_t>& items, std::size_t units);
+  task<> send_batch(std::vector<batched_write>& writes);
+  task<> write_batch(std::vector<batched_write> writes, std::optional<error> failure);
+  task<> write_guarded(std::unique_ptr<guarded_write> write, std::optional<error> failure);
+  void record_failure(write_kind kind, const entity_model* entity, std::size_t position,
+                      const error& failure);
+
+  session& call_;
+  bulk_pacer pacer_;
+  const raw_parameters& parameters_;
+  bool returns_stored_;
+  result_sink& sink_;
+
+  std::size_t taken_ = 0;
+  bool stopped_ = false;
+  std::vector<batched_write> batch_;
+  std::size_t batch_bytes_ = 0;
+  /// The items in flight, by hash: two that share one only wait for each other needlessly.
+  std::unordered_multiset<std::size_t> in_flight_;
+  std::vector<unfinished_command> unfinished_;
+  std::deque<job> jobs_;  // Last, as its tasks use the rest.
+};
+
+}  // namespace monotable::detail
