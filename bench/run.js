@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { fileURLToPath } from "node:url";
+import { measureCommandLine } from "./command_line.js";
 import { interleave, printHeader, printRow, startRig } from "./rig.js";
 
 const [build, sdkBuild, ...chosen] = process.argv.slice(2);
@@ -143,6 +144,8 @@ const sections = {
       bulk.peakKib / 1024,
     ]);
   },
+
+  command: () => measureCommandLine(build, rig),
 
   compile() {
     const source = `${root}bench/compile_time.cpp`;

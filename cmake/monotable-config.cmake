@@ -1,2 +1,13 @@
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/monotable-targets.cmake)
+
+foreach(component ${monotable_FIND_COMPONENTS})
+  if(component STREQUAL toolkit AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/monotable-toolkit-targets.cmake)
+    include(${CMAKE_CURRENT_LIST_DIR}/toolkit-dependencies.cmake)
+    include(${CMAKE_CURRENT_LIST_DIR}/monotable-toolkit-targets.cmake)
+    include(${CMAKE_CURRENT_LIST_DIR}/generate.cmake)
+  else()
+    set(monotable_FOUND FALSE)
+    set(monotable_NOT_FOUND_MESSAGE "This installation of monotable has no component '${component}'")
+  endif()
+endforeach()

@@ -15,7 +15,7 @@ run_format() {
 
 # A file may include its own layer and those before it.
 check_layers() {
-  local layers=(value wire expression schema request operation transport typed) i later
+  local layers=(value wire expression schema request operation transport typed toolkit cli) i later
   for ((i = 0; i + 1 < ${#layers[@]}; i++)); do
     later=$(IFS='|' && echo "${layers[*]:i+1}")
     if grep -rnE "#include \"(monotable/)?($later)/" "src/${layers[i]}" "include/monotable/${layers[i]}"; then
@@ -25,20 +25,29 @@ check_layers() {
   done
 }
 
+# The unity build's files, under the name that makes clang's analyser look into what they include.
+tidy_inputs() {
+  local unit
+  grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v /tests/docs/ | while read -r unit; do
+    sed 's|\.cpp"$|& // NOLINT(bugprone-suspicious-include)|' "$unit" >"${unit%/*}/UnifiedSource_${unit##*/}"
+    echo "${unit%/*}/UnifiedSource_${unit##*/}"
+  done
+}
+
 run_lint() {
-  need "${clang_packages[@]}" clang-format-19 clang-tidy-19 shellcheck zlib1g-dev
+  need "${clang_packages[@]}" clang-format-19 clang-tidy-19 shellcheck
   need_node_modules
   need_conda sdk aws-sdk-cpp=1.11.267
   sources '*.cpp' '*.hpp' | xargs clang-format-19 --dry-run -Werror
   check_layers
-  shellcheck -x -a dev .ci/run tests/*/*.sh
+  shellcheck -x -a dev .ci/run tests/*/*.sh examples/*/*.sh
   sources '*.js' | xargs npx prettier --log-level warn --check
   npx eslint .
   npx tsc
 
   configure lint "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
     -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON
-  sources '*.cpp' ':!bench/sdk' | xargs -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p build/lint \
+  tidy_inputs | xargs -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p build/lint --config-file .clang-tidy \
     2> >(grep -v 'warnings\? generated' >&2)
   configure_sdk_bench
   clang-tidy-19 --quiet -p build/sdk-bench bench/sdk/core_client.cpp
@@ -69,7 +78,7 @@ run_fuzz() {
     build address --target "fuzz_$parser"
     mkdir -p "$corpus"
     # Each line is one input, with printf's escapes.
-    while IFS= read -r line; do printf '%b' "$line" >"$corpus/seed$((count++))"; done <"$seeds"
+    while IFS= read -r line; do count=$((count + 1)) && printf '%b' "$line" >"$corpus/seed$count"; done <"$seeds"
     "build/address/fuzz/fuzz_$parser" -seed=1 -max_total_time="${1:-10}" -artifact_prefix=build/ "$corpus" \
       >build/fuzz.log 2>&1 || { tail -n 60 build/fuzz.log && return 1; }
     echo "$parser: $(tail -n 1 build/fuzz.log)"
@@ -81,4 +90,9 @@ run_crosscheck() {
   need curl
   need_conda moto python=3.12 moto=5.1.22
   bash tests/crosscheck/on_moto.sh build/conda/moto/bin build/test/tests/engine_tests
+
+  need_conda duckdb duckdb-cli
+  need_node_modules
+  MONOTABLE_PROGRAM=$root/build/test/monotable DUCKDB_PROGRAM=$root/build/conda/duckdb/bin/duckdb \
+    node tests/crosscheck/peers.test.js
 }

@@ -2,7 +2,8 @@
 # For ./dev: getting what a command needs, and building.
 
 build_packages=(g++ cmake ninja-build ca-certificates libcurl4-openssl-dev libssl-dev libsimdjson-dev
-  libdeflate-dev libunistring-dev)
+  libdeflate-dev libunistring-dev libyaml-cpp-dev libfmt-dev libsqlite3-dev zlib1g-dev libcsv-dev
+  libcli11-dev sqlite3)
 command -v npm >/dev/null || build_packages+=(npm)
 test_packages=("${build_packages[@]}" git pkg-config libgtest-dev libgmock-dev librapidcheck-dev
   libcpp-httplib-dev libasio-dev)
@@ -44,7 +45,11 @@ need_node_modules() {
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent --ignore-scripts --no-audit --no-fund
 }
 
-configure() { cmake -S . -B "build/$1" -G Ninja --log-level=WARNING "${@:2}"; }
+# Compiling many files as one parses the standard headers once, which is most of the time.
+configure() {
+  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 "${@:2}"
+}
 build() { cmake --build "build/$1" -j "$(nproc)" "${@:2}"; }
 run_ctest() { ctest --test-dir "build/$1" -j "$(nproc)" --output-on-failure --no-tests=error "${@:2}"; }
 

@@ -14,7 +14,7 @@ target_link_libraries(test_support PUBLIC
   monotable::monotable GTest::gmock rapidcheck PkgConfig::httplib OpenSSL::SSL CURL::libcurl)
 
 # One program for each folder.
-foreach(suite unit engine guarantees client)
+foreach(suite unit engine guarantees client toolkit)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
@@ -22,9 +22,23 @@ foreach(suite unit engine guarantees client)
 endforeach()
 target_compile_definitions(client_tests PRIVATE LAMBDA_PROGRAM="$<TARGET_FILE:lambda>")
 add_dependencies(client_tests lambda)
+target_link_libraries(toolkit_tests PRIVATE monotable::toolkit)
+target_compile_definitions(toolkit_tests PRIVATE EVERYTHING_SCHEMA="${CMAKE_CURRENT_SOURCE_DIR}/toolkit/everything.yaml")
+monotable_generate_cpp(toolkit_tests SCHEMA toolkit/everything.yaml HEADER everything.hpp NAMESPACE every)
+
+file(GLOB command_tests CONFIGURE_DEPENDS cli/*.test.js)
+foreach(file ${command_tests})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME cli.${name} COMMAND node ${file})
+  set_tests_properties(cli.${name} PROPERTIES
+    LABELS cli TIMEOUT 300 ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
+endforeach()
 
 add_test(NAME example.shop COMMAND shop)
 set_tests_properties(example.shop PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "The table holds 12 items")
+
+add_test(NAME example.command_line COMMAND bash ${PROJECT_SOURCE_DIR}/examples/command-line/tour.sh $<TARGET_FILE:monotable_cli>)
+set_tests_properties(example.command_line PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "Ann +│ 2 +│ 169.4")
 
 add_executable(package_user package/main.cpp)
 target_link_libraries(package_user PRIVATE monotable::monotable)

@@ -137,7 +137,7 @@ condition operator||(const condition& left, const condition& right) {
 }
 
 condition operator!(const condition& negated) {
-  if (negated.empty()) return detail::never(path("_"));
+  if (negated.empty()) return detail::never(path(detail::no_attribute));
   return condition(condition::node{.type = condition::kind::negation, .children = {negated}});
 }
 
@@ -146,12 +146,16 @@ condition detail::comparison(condition::kind test, const operand& left, const op
 }
 
 condition between(const operand& subject, const operand& low, const operand& high) {
+  // DynamoDB refuses bounds that are the wrong way round.
+  const bool are_values =
+      low.type() == operand::kind::literal && high.type() == operand::kind::literal;
+  if (are_values && compare(low.literal(), high.literal()) > 0) return !condition();
   return {condition::kind::between, {subject, low, high}};
 }
 
 condition in(const operand& subject, std::vector<operand> choices) {
   constexpr std::size_t most_in_one_list = 100;
-  if (choices.empty()) return subject == false && subject == true;
+  if (choices.empty()) return !condition();
   condition any;
   for (std::size_t first = 0; first < choices.size(); first += most_in_one_list) {
     std::vector<operand> operands{subject};

@@ -35,7 +35,10 @@ std::optional<value> evaluate(const operand& term, const item& attributes) {
   const auto& arguments = term.arguments();
   switch (term.type()) {
     case operand::kind::literal: term.literal().require_valid(); return term.literal();
-    case operand::kind::size: return size_of(find(attributes, arguments[0].place()));
+    case operand::kind::size: {
+      const auto measured = evaluate(arguments[0], attributes);
+      return size_of(measured ? &*measured : nullptr);
+    }
     case operand::kind::path: {
       const value* found = find(attributes, term.place());
       return found != nullptr ? std::optional(*found) : std::nullopt;
@@ -46,11 +49,12 @@ std::optional<value> evaluate(const operand& term, const item& attributes) {
     }
     default: break;
   }
-  value left = evaluate_present(arguments[0], attributes);
-  const value right = evaluate_present(arguments[1], attributes);
-  if (term.type() == operand::kind::sum) return left.as_number() + right.as_number();
-  if (term.type() == operand::kind::difference) return left.as_number() - right.as_number();
-  left.as_list().insert(left.as_list().end(), right.as_list().begin(), right.as_list().end());
+  auto left = evaluate(arguments[0], attributes);
+  const auto right = evaluate(arguments[1], attributes);
+  if (!left || !right) return std::nullopt;
+  if (term.type() == operand::kind::sum) return left->as_number() + right->as_number();
+  if (term.type() == operand::kind::difference) return left->as_number() - right->as_number();
+  left->as_list().insert(left->as_list().end(), right->as_list().begin(), right->as_list().end());
   return left;
 }
 

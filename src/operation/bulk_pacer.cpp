@@ -21,7 +21,7 @@ bulk_pacer::bulk_pacer(session& call, const bulk_limits& limits)
 task<> bulk_pacer::admit(double units) {
   if (limits_.units_per_second == 0) co_return;
   // Estimates leave out indexes and the size of what is read; reports lag behind.
-  const double spent = std::max(estimated_units_, call_.used.read_units + call_.used.write_units);
+  const double spent = std::max(estimated_units_, call_.units);
   estimated_units_ = spent + units;
   const auto due = start_ + std::chrono::milliseconds(
                                 static_cast<std::int64_t>(1000 * spent / limits_.units_per_second));

@@ -45,7 +45,7 @@ task<> run_erase_collection(session& call, const erase_collection_spec& collecti
   constexpr std::size_t items_per_round = 1000;
   read_spec query = collection.query;
   query.limit = items_per_round;
-  query.consistent = query.index.empty();
+  query.consistent = true;
   query.with_expired = true;
   query.keys_only = true;
 

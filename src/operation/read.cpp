@@ -28,8 +28,9 @@ struct stream {
   std::vector<json_node> entries;
   std::size_t next = 0;
   bool has_more_pages = true;
-  /// On resuming a merge: entries with this sort key were taken before the cursor was made.
-  std::optional<value> taken_sort_key;
+  /// Whether a cursor has made `range` narrower than the query's.
+  bool is_narrowed = false;
+  std::size_t pages_read = 0;
 
   [[nodiscard]] bool has_entry() const { return next < entries.size(); }
   [[nodiscard]] bool needs_page() const { return !has_entry() && has_more_pages; }
@@ -107,9 +108,9 @@ class read_run {
       if (i == from.stream) {
         one.position = one.resume = from.key;
       } else if (const value* sort_key = find(from.key, plan_.sort_attribute())) {
-        one.range = plan_.range_from(*sort_key);
+        one.range = plan_.range_from(*sort_key, !came_earlier);
         one.has_more_pages = !one.range.empty();
-        if (came_earlier) one.taken_sort_key = *sort_key;
+        one.is_narrowed = true;
       } else {
         one.has_more_pages = !came_earlier;
       }
@@ -140,11 +141,15 @@ class read_run {
   }
 
   /// Asks for just what is lacking at first, and for more as items turn out not to match.
-  [[nodiscard]] std::optional<std::size_t> request_limit() const {
+  [[nodiscard]] std::optional<std::size_t> request_limit(const stream& one) const {
     constexpr std::size_t more_than_a_page_holds = 1'000'000;
     if (remaining() >= more_than_a_page_holds) return std::nullopt;
     std::size_t wanted = remaining();
-    if (streams_.size() > 1) wanted = std::min(wanted, (2 * wanted / streams_.size()) + 2);
+    if (streams_.size() > 1) {
+      // Twice its share, and more each time that it turns out to hold more than that.
+      wanted = std::min(wanted, ((2 * wanted / streams_.size()) + 2)
+                                    << std::min<std::size_t>(2 * one.pages_read, 20));
+    }
     if (evaluated_ > sink_.count && passed_over_)
       wanted *=
           2 * std::min((evaluated_ + sink_.count) / (sink_.count + 1), more_than_a_page_holds);
@@ -156,13 +161,14 @@ class read_run {
     one.page = {};
     const std::string_view operation = spec_.is_scan ? "Scan" : "Query";
     response received = co_await send(
-        call_, operation, plan_.body(call_.context, number, one.range, one.resume, request_limit()),
-        effect::read);
+        call_, operation,
+        plan_.body(call_.context, number, one.range, one.resume, request_limit(one)), effect::read);
     if (received.refusal) fail(*received.refusal);
     one.page = std::move(received.body);
     if (!one.page["Items"]) fail(errc::service_failed, "the reply has no Items");
     one.entries = one.page["Items"].elements();
     one.next = 0;
+    ++one.pages_read;
     const auto scanned = static_cast<std::size_t>(
         std::clamp(one.page["ScannedCount"].number().value_or(0), 0.0, 1e9));
     passed_over_ = passed_over_ || scanned > one.entries.size();
@@ -209,8 +215,8 @@ class read_run {
   }
 
   [[nodiscard]] bool was_taken_before(const stream& one, const value_reader& stored) const {
-    const auto key = one.taken_sort_key ? stored.find(plan_.sort_attribute()) : std::nullopt;
-    return key && key->to_value() == one.taken_sort_key;
+    const auto key = one.is_narrowed ? stored.find(plan_.sort_attribute()) : std::nullopt;
+    return key && !one.range.contains(*key);
   }
 
   /// Takes entries in order, up to as many as could still be needed.

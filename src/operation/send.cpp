@@ -64,12 +64,13 @@ failed_attempt diagnose(const reply& answer, const json_document& body) {
   return {found.kind, std::move(failure)};
 }
 
-void count_capacity(usage& used, const json_document& body, effect repeat) {
+void count_capacity(session& call, const json_document& body, effect repeat) {
   const json_node consumed = body["ConsumedCapacity"];
   double units = consumed["CapacityUnits"].number().value_or(0);
   for (const json_node table : consumed.elements())
     units += table["CapacityUnits"].number().value_or(0);
-  (repeat == effect::read ? used.read_units : used.write_units) += units;
+  (repeat == effect::read ? call.used.read_units : call.used.write_units) += units;
+  call.units += units;
 }
 
 /// Decides whether, and when, to try one request again.
@@ -135,7 +136,7 @@ task<response> send(session& call, std::string_view operation, std::string body,
                       may_have_run};
     if (answer.status == 200 && received.body.root().is_object()) {
       schedule.succeeded();
-      if (call.context.reports_capacity) count_capacity(call.used, received.body, repeat);
+      if (call.context.reports_capacity) count_capacity(call, received.body, repeat);
       co_return received;
     }
 

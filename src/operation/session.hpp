@@ -128,7 +128,10 @@ class session {
   carrier& world;
   const operation_settings& settings;
   request_context context;
+  /// Since the carrier last took it.
   usage used;
+  /// Capacity units of both kinds, over the whole call.
+  double units = 0;
   /// How often DynamoDB has asked this call to slow down.
   std::size_t throttles = 0;
   bool lazy = false;

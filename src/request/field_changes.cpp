@@ -1,7 +1,6 @@
 #include "request/field_changes.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "expression/inspect.hpp"
 #include "monotable/schema/stored_format.hpp"
@@ -23,6 +22,16 @@ format format_at(const resolved_path& place) {
   return place.declared != nullptr ? place.declared->stored_format : format::native;
 }
 
+/// Whether every value of one type can be read as the other.
+bool always_fits(const type_spec* source, const type_spec* target) {
+  if (target == nullptr || source == nullptr) return target == nullptr;
+  if (target->single_precision)
+    return source->single_precision || source->kind == field_kind::integer;
+  return target->kind != field_kind::integer ||
+         (source->kind == field_kind::integer && source->least >= target->least &&
+          source->most <= target->most);
+}
+
 /// Resolves one action, and notes in `change` what it needs.
 class action_resolver {
  public:
@@ -38,7 +47,7 @@ class action_resolver {
     const operand& argument = *action.argument;
     if (argument.type() != operand::kind::literal) {
       const operand source = resolve_source(argument, nullptr);
-      if (is_arithmetic(source)) keep_in_range(source);
+      keep_in_range(source);
       return update_action{action.clause, target_.place, source};
     }
     const value& plain = argument.literal();
@@ -92,6 +101,11 @@ class action_resolver {
         check_value(*target_.type, term.literal());
       return term;
     }
+    // DynamoDB takes no size in an update, and arithmetic only as the whole right-hand side.
+    if (term.type() == operand::kind::size || std::ranges::any_of(arguments, is_arithmetic))
+      change_.remote = false;
+    if (term.type() == operand::kind::size)
+      return {term.type(), {resolve_source(arguments.at(0), nullptr)}};
     if (term.type() == operand::kind::if_not_exists) {
       return if_not_exists(read(arguments.at(0).place()).place,
                            resolve_source(arguments.at(1), identity));
@@ -105,7 +119,8 @@ class action_resolver {
           {resolve_source(arguments.at(0), &neutral), resolve_source(arguments.at(1), &neutral)}};
     }
     const resolved_path source = read(term.place());
-    if (const auto implied = implied_value(source); implied && !is_empty_set(*implied))
+    if (const auto implied = implied_value(source);
+        implied && (!change_.remote || !is_empty_set(*implied)))
       return if_not_exists(source.place, *implied);
     if (identity != nullptr) return if_not_exists(source.place, *identity);
     if (change_.remote)
@@ -121,22 +136,24 @@ class action_resolver {
            "a nested member can only be copied between places of one format");
     }
     add_once(change_.sources, source.field);
+    if (!always_fits(source.type, target_.type)) change_.remote = false;
     change_.remote = change_.remote && same_format && is_transparent(*source.field);
     return source;
   }
 
-  /// An increment that left a narrow or unsigned integer's range would make the item unreadable.
+  /// A sum that left an integer's range would make the item unreadable. A condition can bound a
+  /// path plus a number; any other sum is left for the library to compute and check.
   void keep_in_range(const operand& arithmetic) {
     const type_spec* type = target_.type;
+    if (!is_arithmetic(arithmetic) || type == nullptr || type->kind != field_kind::integer ||
+        target_.field->role == field_role::revision)
+      return;
     const operand& base = arithmetic.arguments()[0];
     const operand& amount = arithmetic.arguments()[1];
-    if (!change_.remote || type == nullptr || type->kind != field_kind::integer ||
-        type->least == std::numeric_limits<std::int64_t>::min() ||
-        target_.field->role == field_role::revision || amount.type() != operand::kind::literal ||
-        base.type() != operand::kind::if_not_exists ||
-        base.arguments()[1].type() != operand::kind::literal) {
-      return;
-    }
+    change_.remote = change_.remote && amount.type() == operand::kind::literal &&
+                     base.type() == operand::kind::if_not_exists &&
+                     base.arguments()[1].type() == operand::kind::literal;
+    if (!change_.remote) return;
     const decimal delta = arithmetic.type() == operand::kind::sum ? amount.literal().as_number()
                                                                   : -amount.literal().as_number();
     const path place = stored_path(entity_, base.arguments()[0].place());

@@ -1,6 +1,7 @@
 #include "request/key_range.hpp"
 
 #include "schema/attribute_model.hpp"
+#include "value/attempt.hpp"
 #include "value/text.hpp"
 
 namespace monotable::detail {
@@ -29,17 +30,40 @@ std::string greatest_below(const std::string& key) {
   return below;
 }
 
-bool can_tighten(const key_bound& bound) {
-  return !bound.inclusive && bound.reachable && bound.key.type() == value_type::string;
+binary greatest_below(binary key) {
+  const int last = std::to_integer<int>(key.back());
+  key.pop_back();
+  if (last == 0) return key;
+  key.push_back(static_cast<std::byte>(last - 1));
+  key.resize(std::max(key.size(), max_sort_key_bytes), std::byte{0xFF});
+  return key;
+}
+
+/// The next number that DynamoDB can hold, or at the edges of its range, `key` itself.
+decimal next_number(const decimal& key, bool upward) {
+  const bool drops_a_power = key.digits() == "1" && key.is_negative() == upward;
+  const int power =
+      key.is_zero() ? -130 : key.exponent() - decimal::max_digits + (drops_a_power ? 0 : 1);
+  return attempt(
+             [&] { return key + decimal(concat(upward ? "1e" : "-1e", std::to_string(power))); })
+      .value_or(key);
 }
 
 value inclusive_lower(const key_bound& bound) {
-  if (!can_tighten(bound) || bound.key.as_string().size() >= max_sort_key_bytes) return bound.key;
-  return bound.key.as_string() + '\0';
+  if (bound.inclusive || !bound.reachable) return bound.key;
+  if (bound.key.type() == value_type::number) return next_number(bound.key.as_number(), true);
+  const bool is_string = bound.key.type() == value_type::string;
+  const std::string next = concat(
+      is_string ? bound.key.as_string() : as_text(bound.key.as_binary()), std::string(1, '\0'));
+  if (next.size() > max_sort_key_bytes) return bound.key;
+  return is_string ? value(next) : as_bytes(next);
 }
 
 value inclusive_upper(const key_bound& bound) {
-  return can_tighten(bound) ? value(greatest_below(bound.key.as_string())) : bound.key;
+  if (bound.inclusive || !bound.reachable) return bound.key;
+  if (bound.key.type() == value_type::number) return next_number(bound.key.as_number(), false);
+  return bound.key.type() == value_type::string ? value(greatest_below(bound.key.as_string()))
+                                                : greatest_below(bound.key.as_binary());
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ read_plan::read_plan(const read_spec& spec)
     plan_filter(source, declared.filter);
   }
   if (!spec.is_scan) plan_keys();
+  plan_marker_filter();
   plan_projection();
 }
 
@@ -114,16 +115,22 @@ void read_plan::plan_filter(source_plan& source, const condition& filter) {
                 [&](const path& place) { add_once(source.tested, &entity.field(place.root())); });
 }
 
+/// A scan leaves other entities' items on the server. Those with no marker go by their keys.
+void read_plan::plan_marker_filter() {
+  const std::string_view marker = spec_.home->marker_attribute();
+  if (!spec_.is_scan || marker.empty() || !is_projected(marker)) return;
+  condition marked;
+  for (const source_plan& source : sources_)
+    marked = marked || path(marker) == source.entity->spec.marker_value;
+  server_filter_ = server_filter_ && (marked || not_exists(path(marker)));
+}
+
 void read_plan::plan_projection() {
   const bool whole = spec_.chosen.empty() && !spec_.keys_only;
   const field_model* lacking = nullptr;
   std::vector<path> wanted;
-  condition marked;
   for (const source_plan& source : sources_) {
     const entity_model& entity = *source.entity;
-    if (spec_.is_scan && !entity.spec.marker_attribute.empty()) {
-      marked = marked || path(entity.spec.marker_attribute) == entity.spec.marker_value;
-    }
     if (whole && (index_ == nullptr || index_->projected() == projection::all)) continue;
     std::vector<const field_model*> needed;
     for (const field_model& field : entity.fields) {
@@ -151,11 +158,6 @@ void read_plan::plan_projection() {
   fetches_ = lacking != nullptr && !index_->is_local();
   selects_all_ = lacking != nullptr && index_->is_local() && whole;
 
-  // A scan leaves other entities' items on the server. Those with no marker go by their keys.
-  const std::string_view marker = spec_.home->marker_attribute();
-  if (!marked.empty() && is_projected(marker))
-    server_filter_ = server_filter_ && (marked || not_exists(path(marker)));
-
   if (whole || fetches_) return;
   for (const path& place : wanted) {
     if (lacking != nullptr || is_projected(place.root())) projection_.push_back(place);
@@ -164,12 +166,12 @@ void read_plan::plan_projection() {
     projection_.emplace_back(attribute.name);
 }
 
-key_range read_plan::range_from(const value& sort_key) const {
+key_range read_plan::range_from(const value& sort_key, bool inclusive) const {
   key_range narrowed = keys_.range;
   if (descends()) {
-    narrowed.to({sort_key});
+    narrowed.to({sort_key, inclusive});
   } else {
-    narrowed.from({sort_key});
+    narrowed.from({sort_key, inclusive});
   }
   return narrowed;
 }
@@ -211,13 +213,14 @@ std::string read_plan::fingerprint() const {
   json_writer out;
   out.text(spec_.home->name()).text(spec_.index).text(std::to_string(stream_count_));
   out.text(std::to_string(spec_.segment)).text(std::to_string(spec_.segments));
-  expression_writer expressions(out);
-  if (!spec_.is_scan) expressions.add("key", key_condition_of(0, keys_.range));
+  placeholders terms;
+  if (!spec_.is_scan) out.text(key_condition_of(0, keys_.range).render(terms));
   for (const read_spec::source& source : spec_.sources) {
     out.text(source.entity != nullptr ? source.entity->spec.name : "");
-    expressions.add("filter", source.filter);
+    out.text(source.filter.render(terms));
   }
-  expressions.finish();
+  for (const std::string& name : terms.names()) out.text(name);
+  for (const operand& term : terms.values()) out.text(to_string(term.literal()));
   return out.take();
 }
 

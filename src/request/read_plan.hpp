@@ -39,8 +39,8 @@ class read_plan {
   /// Equal for two reads exactly when a cursor of one fits the other.
   [[nodiscard]] std::string fingerprint() const;
 
-  /// The range of a query's streams that are resumed at `sort_key`, which it includes.
-  [[nodiscard]] key_range range_from(const value& sort_key) const;
+  /// The range of a query's streams that are resumed at `sort_key`, with or without that key.
+  [[nodiscard]] key_range range_from(const value& sort_key, bool inclusive) const;
   [[nodiscard]] const key_range& range() const { return keys_.range; }
 
   [[nodiscard]] std::string body(const request_context& context, std::size_t stream,
@@ -69,6 +69,7 @@ class read_plan {
   void plan_untyped();
   void plan_keys();
   void plan_filter(source_plan& source, const condition& filter);
+  void plan_marker_filter();
   void plan_projection();
   [[nodiscard]] bool is_projected(std::string_view attribute) const;
   [[nodiscard]] key_condition key_condition_of(std::size_t stream, const key_range& range) const;

@@ -92,13 +92,16 @@ bool plan_whole_write(const write_subject& subject, timestamp now, expectation& 
   const entity_model& entity = subject.entity;
   const write_kind kind = subject.spec.kind;
   const bool keeps_others = kind == write_kind::replace || kind == write_kind::modify;
-  const version given = kind == write_kind::create ? version() : version_of(entity, subject.fields);
+  const bool restores = subject.spec.restores;
+  version given =
+      kind == write_kind::create || restores ? version() : version_of(entity, subject.fields);
   if (!settle(subject, given, expected)) return false;
 
   if (keeps_others || !given.revision.is_zero()) expected.require_present();
   if (kind == write_kind::modify) expected.rely_on_all();
   const item before = expected.is_settled() ? rely_on_history(entity, expected) : item();
   const version stored = version_of(entity, before);
+  if (restores) given = stored;
   if (expected.live() != nullptr) {
     if (kind == write_kind::create ||
         (kind == write_kind::put && given.revision.is_zero() && !stored.revision.is_zero())) {
@@ -110,7 +113,9 @@ bool plan_whole_write(const write_subject& subject, timestamp now, expectation& 
   plan.stamps = subject.stamps;
   std::optional<item> stamped;
   const auto stamp = [&](const field_model* field, const value& content) {
-    if (field == nullptr || field->in_primary_key) return;
+    const bool is_restored =
+        restores && expected.live() == nullptr && subject.fields.contains(field->name);
+    if (field->in_primary_key || is_restored) return;
     if (!stamped) stamped = subject.fields;
     (*stamped)[std::string(field->name)] = plan.stamps[std::string(field->name)] =
         cut_to_format(*field, content);

@@ -5,6 +5,8 @@
 
 #include "expression/inspect.hpp"
 #include "schema/field_expressions.hpp"
+#include "schema/type_check.hpp"
+#include "value/attempt.hpp"
 #include "value/text.hpp"
 
 namespace monotable::detail {
@@ -53,6 +55,14 @@ entity_model::entity_model(const entity_spec& declared) : spec(declared) {
   for (const fill_spec& fill : spec.fills) {
     const attribute_model* attribute = attribute_named(fill.attribute);
     if (fill.use != fill_spec::purpose::key && !attribute->primary) add_group({}, {attribute});
+  }
+  for (const field_model& field : fields) {
+    if (field.default_value.empty()) continue;
+    const auto checked =
+        attempt([&field] { return check_value(*field.type, field.default_value.get()), true; });
+    if (!checked)
+      fail(errc::invalid_schema, "the default does not fit: " + checked.error().cause(),
+           field.name);
   }
   locate_fields();
   link_groups();

@@ -44,38 +44,72 @@ const operand* subject_of(const condition& test) {
                                                                                          : nullptr;
 }
 
+condition with_operands(const condition& test, function_ref<operand(const operand&)> replace) {
+  std::vector<operand> operands;
+  operands.reserve(test.operands().size());
+  for (const operand& term : test.operands()) operands.push_back(map_leaves(term, replace));
+  return {test.type(), std::move(operands)};
+}
+
+/// Whether a condition that DynamoDB evaluates can hold it.
+bool is_plain_operand(const operand& term) {
+  return term.arguments().empty() ||
+         (term.type() == operand::kind::size && term.arguments().front().arguments().empty());
+}
+
 /// DynamoDB sees nothing where the struct shows a default or an empty container, so the test is
 /// widened or narrowed to agree with the struct.
 condition cover_absence(const condition& test, const std::vector<resolved_path>& places) {
-  if (places.size() != 1 || test.type() > condition::kind::contains) return test;
+  if (places.empty() || test.type() > condition::kind::contains) return test;
+  if (places.size() > 1) {
+    // Lists and maps are written even when empty. Any other stand-in leaves the test to the
+    // library.
+    auto next = places.begin();
+    return with_operands(test, [&next](const operand& leaf) {
+      const auto implied =
+          leaf.type() == operand::kind::path ? implied_value(*next++) : std::nullopt;
+      return implied && *implied != list() && *implied != item()
+                 ? if_not_exists(leaf.place(), *implied)
+                 : leaf;
+    });
+  }
   const path& place = places.front().place;
-  const auto implied = place.is_nested() ? std::nullopt : implied_value(places.front());
+  const auto implied = implied_value(places.front());
   if (!implied) return test;
-  const bool in_struct = holds(test, item{{place.root(), *implied}});
+  const bool in_struct =
+      holds(with_operands(test,
+                          [&](const operand& leaf) {
+                            return leaf.type() == operand::kind::path ? operand(*implied) : leaf;
+                          }),
+            {});
+  const condition absent =
+      (place.is_nested() ? exists(place.parent()) : condition()) && not_exists(place);
   const bool compares_empty_set = std::ranges::any_of(test.operands(), [](const operand& term) {
     return term.type() == operand::kind::literal && is_empty_set(term.literal());
   });
-  if (compares_empty_set && is_empty_set(*implied))
-    return in_struct ? not_exists(place) : exists(place);
+  if (compares_empty_set && is_empty_set(*implied)) return in_struct ? absent : !absent;
   if (in_struct == holds(test, item())) return test;
-  return in_struct ? test || not_exists(place) : test && exists(place);
+  return in_struct ? absent || test : !absent && test;
 }
 
 condition resolve_test(const entity_model& entity, const condition& test) {
+  if (const operand* subject = subject_of(test);
+      subject != nullptr && subject->place().root() == no_attribute) {
+    return {test.type(), {path(std::ranges::find_if(entity.fields, [](const field_model& field) {
+                                 return field.storage != field_storage::hidden;
+                               })->name)}};
+  }
   std::vector<resolved_path> places;
   const bool has_subject = subject_of(test) != nullptr;
-  std::vector<operand> operands;
-  for (const operand& term : test.operands()) {
-    operands.push_back(map_leaves(term, [&](const operand& leaf) -> operand {
-      if (leaf.type() == operand::kind::path)
-        return places.emplace_back(resolve_path(entity, leaf.place())).place;
-      if (places.empty()) return leaf;
-      return within(places.front().place.to_string(), [&]() -> operand {
-        leaf.literal().require_valid();
-        return has_subject ? places.front().resolve(leaf.literal()) : leaf;
-      });
-    }));
-  }
+  const condition resolved = with_operands(test, [&](const operand& leaf) -> operand {
+    if (leaf.type() == operand::kind::path)
+      return places.emplace_back(resolve_path(entity, leaf.place())).place;
+    if (places.empty()) return leaf;
+    return within(places.front().place.to_string(), [&]() -> operand {
+      leaf.literal().require_valid();
+      return has_subject ? places.front().resolve(leaf.literal()) : leaf;
+    });
+  });
   for (const resolved_path& place : places) {
     if (place.is_formatted_member() && place.declared->stored_format >= format::string &&
         is_order_test(test.type())) {
@@ -84,13 +118,13 @@ condition resolve_test(const entity_model& entity, const condition& test) {
            place.place.to_string());
     }
   }
-  return cover_absence(condition(test.type(), std::move(operands)), places);
+  return cover_absence(resolved, places);
 }
 
 /// Nothing when DynamoDB's answer could differ from the struct's.
 std::optional<condition> stored_test(const entity_model& entity, const condition& test) {
   const field_model* first = nullptr;
-  bool possible = true;
+  bool possible = std::ranges::all_of(test.operands(), is_plain_operand);
   for_each_path(test, [&](const path& place) {
     const field_model& field = entity.field(place.root());
     if (first == nullptr) first = &field;
@@ -102,14 +136,10 @@ std::optional<condition> stored_test(const entity_model& entity, const condition
 
   const bool converts =
       subject_of(test) != nullptr && first != nullptr && first->stored_format != format::native;
-  std::vector<operand> operands;
-  for (const operand& term : test.operands()) {
-    operands.push_back(map_leaves(term, [&](const operand& leaf) -> operand {
-      if (leaf.type() == operand::kind::path) return stored_path(entity, leaf.place());
-      return converts ? operand(to_stored(*first, leaf.literal())) : leaf;
-    }));
-  }
-  return condition(test.type(), std::move(operands));
+  return with_operands(test, [&](const operand& leaf) -> operand {
+    if (leaf.type() == operand::kind::path) return stored_path(entity, leaf.place());
+    return converts ? operand(to_stored(*first, leaf.literal())) : leaf;
+  });
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ value literal::get() const {
     case field_kind::boolean: return integer_ != 0;
     case field_kind::integer: return integer_;
     case field_kind::floating: return real_;
-    case field_kind::any: return make_();
+    case field_kind::any: return held_ != nullptr ? *held_ : make_();
     default: return {};
   }
 }

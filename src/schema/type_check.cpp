@@ -1,5 +1,8 @@
 #include "schema/type_check.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "monotable/schema/stored_format.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -40,6 +43,14 @@ void check_members(const type_spec& type, const item& members) {
 
 }  // namespace
 
+void check_choice(const type_spec& type, std::string_view text) {
+  const auto allowed = type.allowed_strings();
+  if (allowed.empty() || std::ranges::find(allowed, text) != allowed.end()) return;
+  std::string names;
+  for (const std::string_view name : allowed) names.append(names.empty() ? "" : ", ").append(name);
+  fail(errc::invalid_value, concat("'", text.substr(0, 60), "' is not one of ", names));
+}
+
 void check_value(const type_spec& type, const value& plain) {
   plain.require_valid();
   if (type.kind == field_kind::any || (type.optional && plain.is_null())) return;
@@ -52,6 +63,12 @@ void check_value(const type_spec& type, const value& plain) {
            concat(number.to_string(), " is not a whole number from ", std::to_string(type.least),
                   " to ", std::to_string(type.most)));
     }
+  } else if (type.single_precision) {
+    const double size = std::abs(plain.as_number().to_double());
+    if (size > 3.4028235e38 || (size > 0 && size < 1.1754943e-38))
+      fail(errc::invalid_value, "the number is outside the range of a float");
+  } else if (type.kind == field_kind::string) {
+    check_choice(type, plain.as_string());
   } else if (type.kind == field_kind::structure) {
     check_members(type, plain.as_map());
   } else if (type.kind == field_kind::map) {

@@ -9,6 +9,9 @@ namespace monotable::detail {
 /// Throws unless `plain` could be read back into `type`.
 void check_value(const type_spec& type, const value& plain);
 
+/// Throws unless a string type allows `text`.
+void check_choice(const type_spec& type, std::string_view text);
+
 /// The empty list, set or map of a container type.
 value empty_container(const type_spec& type);
 

@@ -29,6 +29,12 @@ std::chrono::milliseconds call::elapsed() const {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started_);
 }
 
+void call::report_usage() {
+  const usage recent = std::exchange(session_.used, {});
+  reported_ += recent;
+  if (used_ != nullptr) *used_ += recent;
+}
+
 std::optional<error> call::conclude() {
   std::optional<error> failure;
   try {
@@ -36,12 +42,12 @@ std::optional<error> call::conclude() {
   } catch (const exception& thrown) {
     failure = thrown.error();
   }
-  if (used_ != nullptr) *used_ += session_.used;
+  report_usage();
   if (service_.options.on_call) {
     const command_label label = label_of(command_);
     const auto latency =
         std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - started_);
-    service_.options.on_call({label.operation, label.entity, label.index, latency, session_.used,
+    service_.options.on_call({label.operation, label.entity, label.index, latency, reported_,
                               failure ? &*failure : nullptr});
   }
   return failure;

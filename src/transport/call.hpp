@@ -23,6 +23,8 @@ class call final : public carrier {
   [[nodiscard]] bool is_done() const { return operation_ && operation_->done(); }
   [[nodiscard]] bool is_paused() const { return static_cast<bool>(session_.paused); }
   void resume();
+  /// Brings the caller's `usage` up to date.
+  void report_usage();
 
   /// Once it is done, or given up on: reports it, and returns its failure. An exception from the
   /// user's own code is thrown on.
@@ -44,6 +46,7 @@ class call final : public carrier {
   command_ref command_;
   result_sink& sink_;
   usage* used_;
+  usage reported_;
   std::chrono::steady_clock::time_point started_;
   call_limits limits_;
   std::stop_callback<waker> wake_on_stop_;

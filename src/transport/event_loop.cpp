@@ -90,6 +90,7 @@ void event_loop::launch(flight_list::iterator waiting, clock::time_point now) {
     finish(waiting_, waiting, {.fate = reply::outcome::unsent, .failure = failure.error()});
     return;
   }
+  waiting->due = now + service_.http.request_timeout;
   waiting->sending = std::move(idle_.back());
   idle_.pop_back();
   curl_multi_add_handle(multi_.get(), waiting->sending->handle());
@@ -100,9 +101,14 @@ event_loop::clock::time_point event_loop::advance(clock::time_point now) {
   clock::time_point next = now + std::chrono::seconds(60);
   for (auto at = sending_.begin(); at != sending_.end();) {
     const auto one = at++;
-    next = std::min(next, one->limits->deadline);
-    if (auto reason = interruption(*one, now))
+    // Time in the caller's own code, such as a slow input range, is not the server's fault.
+    one->due += now - left_at_;
+    next = std::min({next, one->limits->deadline, one->due});
+    if (auto reason = interruption(*one, now)) {
       finish(sending_, one, one->sending->interrupt(std::move(*reason)));
+    } else if (one->due <= now) {
+      finish(sending_, one, one->sending->time_out());
+    }
   }
   for (auto at = waiting_.begin(); at != waiting_.end();) {
     const auto one = at++;
@@ -148,6 +154,7 @@ void event_loop::turn() {
     curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(wait.count()), nullptr);
     collect_replies();
   }
+  left_at_ = clock::now();
   resume_finished();
 }
 

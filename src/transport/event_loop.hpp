@@ -41,6 +41,7 @@ class event_loop {
   struct flight {
     exchange* wanted;
     const call_limits* limits;
+    /// When to send it; once it is being sent, when to give up.
     clock::time_point due;
     /// Set once it is being sent.
     std::unique_ptr<transfer> sending{};
@@ -63,6 +64,8 @@ class event_loop {
   flight_list waiting_, sending_, finished_;
   std::vector<std::unique_ptr<transfer>> idle_;
   timestamp last_used_{};
+  /// When the last turn stopped driving libcurl.
+  clock::time_point left_at_;
   bool shutting_down_ = false;
 };
 

@@ -63,7 +63,7 @@ local_engine::local_engine(const choice& wanted) {
   constexpr int most_ports = 10;
   const std::string program = find_program(wanted);
   for (int tried = 1;; ++tried) {
-    const std::string port = free_port();
+    const std::string port = wanted.port == 0 ? free_port() : std::to_string(wanted.port);
     std::vector<std::string> command{"/bin/sh", "-c",    keeper_script, "monotable-engine",
                                      program,   "serve", "--host",      "127.0.0.1",
                                      "--port",  port};
@@ -76,7 +76,7 @@ local_engine::local_engine(const choice& wanted) {
     std::string output;
     if (keeper_->read(output, "listening on " + url_, std::chrono::seconds(30))) return;
     stop();
-    if (tried == most_ports || output.find("in use") == std::string::npos) {
+    if (wanted.port != 0 || tried == most_ports || output.find("in use") == std::string::npos) {
       fail(errc::engine_unavailable,
            concat("the local engine did not start", wanted.file.empty() ? "" : " on ", wanted.file,
                   ": ", trim(output)));

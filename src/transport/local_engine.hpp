@@ -15,6 +15,8 @@ class local_engine {
     std::string file;
     /// The program that the user named, if any, and the one that the build fetched.
     std::string named, bundled;
+    /// Zero for any that is free.
+    int port = 0;
   };
 
   explicit local_engine(const choice& wanted);

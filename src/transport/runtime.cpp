@@ -96,6 +96,7 @@ class paged_call final : public lazy_read {
   }
 
   bool advance() override {
+    if (failure_) fail(*failure_);
     if (call_.is_done()) return false;
     if (call_.is_paused()) {
       call_.resume();
@@ -103,8 +104,12 @@ class paged_call final : public lazy_read {
       call_.begin(true);
     }
     while (!call_.is_done() && !call_.is_paused()) loop_.get().turn();
+    call_.report_usage();
     if (call_.is_paused()) return true;
-    if (auto failure = call_.conclude()) fail(std::move(*failure));
+    // Stays set if the user's own code throws, so that the range never seems to have ended.
+    failure_.emplace(errc::invalid_command, "the read has already failed");
+    failure_ = call_.conclude();
+    if (failure_) fail(*failure_);
     return false;
   }
 
@@ -112,6 +117,7 @@ class paged_call final : public lazy_read {
   std::shared_ptr<runtime> client_;
   runtime::borrowed_loop loop_;
   call call_;
+  std::optional<error> failure_;
 };
 
 }  // namespace

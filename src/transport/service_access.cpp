@@ -39,9 +39,10 @@ service_access::service_access(client_options chosen, const aws_settings& settin
            options.request_timeout,
            options.max_response_bytes},
       identity(source_of(options, settings, where, http)) {
-  if (options.max_conflict_attempts < 1 || options.max_connections < 1) {
+  if (options.max_conflict_attempts < 1 || options.max_connections < 1 ||
+      options.request_timeout.count() < 1) {
     fail(errc::invalid_configuration,
-         "max_conflict_attempts and max_connections must be at least 1");
+         "max_conflict_attempts, max_connections and request_timeout must be at least 1");
   }
   constexpr std::size_t shortest_secret = 16;
   if (std::ranges::any_of(options.cursor_secrets, [](const std::string& secret) {

@@ -16,10 +16,18 @@ bool is_permanent(CURLcode code) {
          code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
 }
 
+/// The event loop times requests itself, since libcurl would count the time that nobody drives it.
+http_settings with_no_timeout(http_settings settings) {
+  settings.request_timeout = {};
+  return settings;
+}
+
 }  // namespace
 
 transfer::transfer(const service_access& service)
-    : service_(service), http_(service.http), signer_(service.where.region(), "dynamodb") {
+    : service_(service),
+      http_(with_no_timeout(service.http)),
+      signer_(service.where.region(), "dynamodb") {
   const auto idle_seconds =
       std::chrono::ceil<std::chrono::seconds>(service.options.max_idle).count();
   curl_easy_setopt(handle(), CURLOPT_MAXAGE_CONN, static_cast<long>(idle_seconds));
@@ -60,16 +68,26 @@ reply transfer::interrupt(error reason) const {
 /// Corrects what made the server refuse the signature, and says whether there was something.
 bool transfer::mend_signature() const {
   const http_handle::received& received = http_.reply();
-  if (received.body.find("ExpiredToken") != std::string::npos) {
+  const json_document body(received.body);
+  const std::string_view type = body["__type"].text();
+  if (type.find("ExpiredToken") != std::string::npos) {
     service_.identity.expire(identity_.get());
     return true;
   }
   const std::time_t server_time = curl_getdate(received.date.c_str(), nullptr);
-  if (server_time < 0 || received.body.find("Signature") == std::string::npos) return false;
+  if (server_time < 0 || type.find("Signature") == std::string::npos) return false;
   const std::chrono::milliseconds skew = timestamp(std::chrono::seconds(server_time)) - now();
   if (std::chrono::abs(skew - skew_used_) < std::chrono::minutes(4)) return false;
   service_.clock_skew = skew;
   return true;
+}
+
+reply transfer::time_out() const {
+  reply failed = interrupt(
+      {errc::network_failed, concat(url_.authority, ": there was no reply within ",
+                                    std::to_string(service_.http.request_timeout.count()), " ms")});
+  failed.worth_retrying = true;
+  return failed;
 }
 
 reply transfer::finish(CURLcode code) const {

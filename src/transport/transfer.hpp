@@ -22,6 +22,8 @@ class transfer {
   /// What came of it, if it is broken off now.
   [[nodiscard]] reply interrupt(error reason) const;
 
+  [[nodiscard]] reply time_out() const;
+
  private:
   [[nodiscard]] bool mend_signature() const;
 

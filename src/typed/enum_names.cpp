@@ -20,6 +20,7 @@ enum_names::enum_names(std::string_view signature) {
       const std::string_view name = spelling.substr(spelling.find_last_of(": )") + 1);
       const bool is_number = name.empty() || (name.front() >= '0' && name.front() <= '9');
       names_.push_back(is_number ? "" : name);
+      if (!is_number) named_.push_back(name);
       start = i + 1;
     }
     if (c == '(' || c == '<' || c == '{') ++depth;

@@ -56,7 +56,8 @@ decimal from_columns(const std::vector<int>& columns, int lowest, bool negative)
 }
 
 std::strong_ordering compare_magnitudes(const decimal& left, const decimal& right) {
-  if (left.is_zero() || right.is_zero()) return right.is_zero() <=> left.is_zero();
+  if (left.is_zero() || right.is_zero())
+    return static_cast<int>(right.is_zero()) <=> static_cast<int>(left.is_zero());
   if (left.exponent() != right.exponent()) return left.exponent() <=> right.exponent();
   return left.digits() <=> right.digits();
 }
@@ -195,7 +196,8 @@ decimal operator*(const decimal& left, const decimal& right) {
 }
 
 std::strong_ordering operator<=>(const decimal& left, const decimal& right) {
-  if (left.negative_ != right.negative_) return right.negative_ <=> left.negative_;
+  if (left.negative_ != right.negative_)
+    return left.negative_ ? std::strong_ordering::less : std::strong_ordering::greater;
   const auto order = compare_magnitudes(left, right);
   return left.negative_ ? 0 <=> order : order;
 }

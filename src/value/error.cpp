@@ -36,8 +36,9 @@ std::string_view to_string(errc code) {
       "deadline_exceeded",
       "cancelled",
       "engine_unavailable",
+      "file_failed",
   });
-  static_assert(names.size() == static_cast<std::size_t>(errc::engine_unavailable));
+  static_assert(names.size() == static_cast<std::size_t>(errc::file_failed));
   return names.at(static_cast<std::size_t>(code) - 1);
 }
 

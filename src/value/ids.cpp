@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <mutex>
+#include <ranges>
 
 #include "value/crypto.hpp"
 #include "value/text.hpp"
@@ -33,6 +34,10 @@ std::string in_base(std::string number, std::string_view alphabet, std::size_t w
   return text;
 }
 
+std::string ulid_text(const std::string& bytes) {
+  return in_base(bytes, "0123456789ABCDEFGHJKMNPQRSTVWXYZ", 26);
+}
+
 std::string next_ulid(timestamp time) {
   static std::mutex mutex;
   static std::string last;
@@ -43,23 +48,26 @@ std::string next_ulid(timestamp time) {
 
   const std::lock_guard lock(mutex);
   if (last_process == getpid() && time <= last_time && time > last_time - clock_jitter) {
-    for (auto byte = last.rbegin(); byte != last.rend(); ++byte) {
-      *byte = static_cast<char>(static_cast<unsigned char>(*byte) + 1);
-      if (*byte != 0) break;
+    for (char& byte : last | std::views::reverse) {
+      byte = static_cast<char>(static_cast<unsigned char>(byte) + 1);
+      if (byte != 0) break;
     }
   } else {
     last = big_endian(time.time_since_epoch().count(), 6) + detail::random_bytes(10);
     last_time = time;
     last_process = getpid();
   }
-  return in_base(last, "0123456789ABCDEFGHJKMNPQRSTVWXYZ", 26);
+  return ulid_text(last);
+}
+
+std::string ksuid_text(const std::string& bytes) {
+  return in_base(bytes, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 27);
 }
 
 std::string ksuid(timestamp time) {
   constexpr std::int64_t ksuid_epoch = 1'400'000'000;
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count();
-  return in_base(big_endian(seconds - ksuid_epoch, 4) + detail::random_bytes(16),
-                 "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", 27);
+  return ksuid_text(big_endian(seconds - ksuid_epoch, 4) + detail::random_bytes(16));
 }
 
 std::string uuid(std::string bytes, char version) {
@@ -77,6 +85,14 @@ std::string generate_id(id_kind kind, timestamp time) {
   if (kind == id_kind::ksuid) return ksuid(time);
   if (kind == id_kind::uuid_v4) return uuid(detail::random_bytes(16), '4');
   return uuid(big_endian(time.time_since_epoch().count(), 6) + detail::random_bytes(10), '7');
+}
+
+std::string detail::derive_id(id_kind kind, std::string_view seed, std::uint32_t number) {
+  const std::string noise(sha256(concat(seed, big_endian(number, 4))));
+  if (kind == id_kind::uuid_v4) return uuid(noise.substr(0, 16), '4');
+  if (kind == id_kind::ksuid) return ksuid_text(big_endian(number, 8) + noise.substr(0, 12));
+  const std::string bytes = big_endian(number, 6) + noise.substr(0, 10);
+  return kind == id_kind::ulid ? ulid_text(bytes) : uuid(bytes, '7');
 }
 
 }  // namespace monotable

@@ -61,7 +61,7 @@ value_reader read_tagged(dom::element tagged) {
   return {type_of_tag(only.key()), handle_of(only.value())};
 }
 
-value_type member_type(value_type set) {
+value_type type_of_member(value_type set) {
   if (set == value_type::string_set) return value_type::string;
   return set == value_type::number_set ? value_type::number : value_type::binary;
 }
@@ -218,7 +218,7 @@ void value_reader::for_each_element(value_type container,
     for (const dom::element element : node_as<dom::array>(payload_)) {
       visit(container == value_type::list
                 ? read_tagged(element)
-                : value_reader(member_type(container), handle_of(element)));
+                : value_reader(type_of_member(container), handle_of(element)));
     }
   } else if (container == value_type::list) {
     for (const value& element : tree_->as_list()) visit(value_reader(element));

@@ -28,6 +28,12 @@ class json_writer {
 
   void reserve(std::size_t bytes) { room(bytes); }
   std::string take();
+  /// For a writer that is used again and again: what it holds, until `clear` or the next write.
+  [[nodiscard]] std::string_view view() const { return {buffer_.data(), size_}; }
+  void clear() {
+    size_ = 0;
+    after_value_ = false;
+  }
 
  private:
   friend class attribute_writer;

@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 using Async = on_table<shop>;
 
-const auto a_get = mt::get<lines>("c1", "o1", 1);
+const auto a_read = mt::get<lines>("c1", "o1", 1);
 
 /// The least coroutine type: it starts at once and owns itself.
 struct detached {
@@ -58,7 +58,7 @@ TEST_F(Async, CoroutinesRunTheSameOperations) {
 asio::awaitable<void> read_back(mt::client db, std::optional<Line>& found,
                                 std::thread::id& resumed_on) {
   const auto executor = co_await asio::this_coro::executor;
-  found = (co_await mt::async_run(executor, db, a_get, asio::use_awaitable)).value();
+  found = (co_await mt::async_run(executor, db, a_read, asio::use_awaitable)).value();
   resumed_on = std::this_thread::get_id();
 }
 
@@ -85,7 +85,7 @@ TEST(AsyncCalls, HundredsAreInFlightOnOneThread) {
   std::latch all_done(calls);
   const auto db = server.client();
   for (int i = 0; i < calls; ++i) {
-    db.run_async(a_get, [&, only_movable = std::make_unique<int>()](const auto& outcome) {
+    db.run_async(a_read, [&, only_movable = std::make_unique<int>()](const auto& outcome) {
       EXPECT_TRUE(outcome);
       threads.insert(std::this_thread::get_id());
       all_done.count_down();
@@ -100,7 +100,7 @@ TEST(AsyncCalls, MoreThanTheConnectionsWaitTheirTurn) {
   const auto db = server.client({.max_connections = 3});
   std::vector<mt::pending<mt::result<std::optional<Line>>>> calls;
   calls.reserve(100);
-  for (int i = 0; i < 100; ++i) calls.push_back(db.start(a_get));
+  for (int i = 0; i < 100; ++i) calls.push_back(db.start(a_read));
   for (auto& call : calls) EXPECT_TRUE(call.get());
   EXPECT_LE(server.connections(), 3);
 }
@@ -110,7 +110,7 @@ TEST(AsyncCalls, DestroyingTheClientCompletesEachCall) {
   const raw_server server(
       [&](const http_request&) { return both_arrived.count_down(), http_answer{.delay = 1h}; });
   std::optional db = server.client({.max_connections = 2});
-  auto sent_read = db->start(a_get);
+  auto sent_read = db->start(a_read);
   auto sent_write = db->start(mt::create<lines>(line(1)));
   both_arrived.wait();
   auto unsent_write = db->start(mt::create<lines>(line(2)));
@@ -128,7 +128,7 @@ TEST(AsyncCalls, AHandlerCanDestroyTheClient) {
   std::latch submitted(1);
   std::optional db = server.client();
   auto stuck = db->start(mt::query<lines>("c1"));
-  db->run_async(a_get, [&](const auto&) {
+  db->run_async(a_read, [&](const auto&) {
     submitted.wait();
     db.reset();
   });

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "operation/retry_policy.hpp"
 #include "support/raw_server.hpp"
 #include "support/scratch.hpp"
@@ -139,6 +141,28 @@ TEST_F(Retries, WaitAsLongAsTheServerAsks) {
   EXPECT_TRUE(fails(server.client().run(a_get, mt::call_options().timeout(500ms)),
                     errc::deadline_exceeded));
   EXPECT_EQ(server.requests().size(), 1);
+}
+
+TEST_F(Retries, TimeInTheCallersOwnCodeIsNotATimeout) {
+  const raw_server server({answer("{}")});
+  const auto slow_input = std::views::iota(0, 6) | std::views::transform([](int number) {
+                            if (number == 4) std::this_thread::sleep_for(1500ms);
+                            return line(number);
+                          });
+  EXPECT_TRUE(
+      server.client({.request_timeout = 1s}).run(mt::create_all<lines>(slow_input).concurrency(2)));
+}
+
+TEST_F(Retries, AStoredTextCannotExpireTheCredentials) {
+  const raw_server server({answer(
+      R"({"__type":"#ConditionalCheckFailedException","Item":{"_type":{"S":"Line"},"sku":{"S":"ExpiredToken"}}})",
+      400)});
+  std::atomic<int> fetches = 0;
+  const auto db =
+      server.client({.credentials = [&] { return ++fetches, mt::credentials{"id", "secret"}; }});
+  for (int i = 0; i < 2; ++i)
+    EXPECT_TRUE(fails(db.run(mt::create<lines>(line(1))), errc::already_exists));
+  EXPECT_EQ(fetches, 1);
 }
 
 TEST_F(Retries, CorrectASkewedClock) {

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 using Wire = scratch_test;
 
-const auto a_get = mt::get<lines>("c1", "o1", 1);
+const auto one_get = mt::get<lines>("c1", "o1", 1);
 
 TEST_F(Wire, SignsAsBotocoreDoes) {
   const std::vector<mt::detail::signed_header> headers{
@@ -44,9 +44,9 @@ TEST_F(Wire, ChecksTheCrcWhenThereIsOne) {
   const auto with_header = [](const std::string& header) {
     return http_answer{"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n" + header + "\r\n{}"};
   };
-  EXPECT_TRUE(raw_server({with_header("X-Amz-Crc32: 2745614147\r\n")}).client().run(a_get));
-  EXPECT_TRUE(raw_server({with_header("")}).client().run(a_get));
-  EXPECT_TRUE(fails(raw_server({with_header("x-amz-crc32: 1\r\n")}).client().run(a_get),
+  EXPECT_TRUE(raw_server({with_header("X-Amz-Crc32: 2745614147\r\n")}).client().run(one_get));
+  EXPECT_TRUE(raw_server({with_header("")}).client().run(one_get));
+  EXPECT_TRUE(fails(raw_server({with_header("x-amz-crc32: 1\r\n")}).client().run(one_get),
                     errc::network_failed, "checksum"));
 }
 
@@ -60,7 +60,7 @@ TEST_F(Wire, VerifiesTheServersCertificate) {
   const std::string port = std::to_string(server.bind_to_any_port("127.0.0.1"));
   const std::jthread serving([&] { server.listen_after_bind(); });
   const auto get_from = [&](const std::string& host) {
-    return mt::client::connect({.endpoint = "https://" + host + ":" + port}).value().run(a_get);
+    return mt::client::connect({.endpoint = "https://" + host + ":" + port}).value().run(one_get);
   };
 
   EXPECT_TRUE(fails(get_from("127.0.0.1"), errc::network_failed, "certificate"));
@@ -73,14 +73,14 @@ TEST_F(Wire, VerifiesTheServersCertificate) {
 TEST_F(Wire, GoesThroughAProxy) {
   const raw_server proxy({answer("{}")});
   const raw_server target({answer("{}")});
-  target.client({.proxy = proxy.url()}).run(a_get).value();
+  target.client({.proxy = proxy.url()}).run(one_get).value();
   set("http_proxy", proxy.url());
-  target.client().run(a_get).value();
+  target.client().run(one_get).value();
   EXPECT_THAT(
       each(proxy.requests(), &http_request::line),
       ElementsAre("POST " + target.url() + "/ HTTP/1.1", "POST " + target.url() + "/ HTTP/1.1"));
   set("no_proxy", "127.0.0.1");
-  target.client().run(a_get).value();
+  target.client().run(one_get).value();
   EXPECT_EQ(target.requests().size(), 1);
 }
 
@@ -89,8 +89,8 @@ TEST_F(Wire, CapsTheSizeOfAReply) {
   for (const http_answer& reply :
        {answer(large), http_answer{"HTTP/1.1 200 OK\r\n\r\n" + large, true}}) {
     const raw_server server({reply});
-    EXPECT_TRUE(fails(server.client({.max_response_bytes = 1000}).run(a_get), errc::network_failed,
-                      "cap of 1000 bytes"));
+    EXPECT_TRUE(fails(server.client({.max_response_bytes = 1000}).run(one_get),
+                      errc::network_failed, "cap of 1000 bytes"));
     EXPECT_EQ(server.requests().size(), 1);
   }
 }
@@ -113,9 +113,9 @@ TEST_F(Wire, AnErrorCarriesAwsTypeAndRequestId) {
   const raw_server server(
       {answer(R"({"__type":"a.b#ValidationException:http://x","Message":"no good"})", 400),
        answer("<html>", 403)});
-  const mt::error failure = server.client().run(a_get).error();
+  const mt::error failure = server.client().run(one_get).error();
   EXPECT_EQ(failure.message(), "get Line: no good [rejected, ValidationException, request REQ1]");
-  EXPECT_TRUE(fails(server.client().run(a_get), errc::access_denied, "403"));
+  EXPECT_TRUE(fails(server.client().run(one_get), errc::access_denied, "403"));
 }
 
 }  // namespace

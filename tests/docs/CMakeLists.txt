@@ -14,7 +14,7 @@ foreach(page ${readme} ${pages})
     COMMAND awk -v page=${page} -v out=${name}.cpp -f ${extract} ${readme} ${page}
     DEPENDS ${readme} ${page} ${extract} VERBATIM)
   add_executable(doc_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(doc_${name} PRIVATE monotable::monotable)
+  target_link_libraries(doc_${name} PRIVATE monotable::toolkit)
   target_compile_options(doc_${name} PRIVATE -UNDEBUG -Wno-unused)
   add_test(NAME docs.${name} COMMAND doc_${name})
   set_tests_properties(docs.${name} PROPERTIES LABELS examples)

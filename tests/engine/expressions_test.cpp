@@ -121,6 +121,9 @@ TEST_F(Expressions, Comparisons) {
 TEST_F(Expressions, Functions) {
   expect(true, age.between(30, 31));
   expect(false, age.between(31, 40));
+  expect(false, age.between(40, 1));
+  expect(false, !mt::condition_on<Person>());
+  expect(true, age + lives > 32);
   expect(true, name.in({"Bo", "Ann"}));
   expect(false, name.in(strings{"Bo"}));
   expect(false, name.in(strings{}));
@@ -157,6 +160,13 @@ TEST_F(Expressions, AnEmptySetIsEmptyThoughItIsNotStored) {
   EXPECT_EQ(run(mt::query<people>("2").filter(interests == std::set<std::string>()).count()), 1);
 }
 
+TEST_F(Expressions, AnEmptySetIsEmptyBesideOtherPathsAndUnderACursor) {
+  run(mt::put_all<people>({{.id = "2"}, {.id = "3"}}));
+  EXPECT_EQ(run(mt::scan<people>().filter(interests.size() == lives).count()), 2);
+  EXPECT_TRUE(run(mt::scan<people>().filter(interests == std::set<std::string>()).limit(1)).cursor);
+  EXPECT_EQ(run(mt::update<people>("2").set(score, interests.size())).score, 0);
+}
+
 TEST_F(Expressions, AUsersOwnConditionAndAction) {
   run(mt::batch(mt::put<people>(ann()), mt::put<opaque_people>(ann())));
   const auto older_than = [](int years) {
@@ -191,6 +201,7 @@ TEST_F(Expressions, Arithmetic) {
   EXPECT_UPDATE(increment(score, 5).decrement(counts["new"], 2), p.score = 5; p.counts["new"] = -2);
   EXPECT_UPDATE(set(score, age + lives).set(age, 100 - age), p.score = 33; p.age = 70);
   EXPECT_UPDATE(increment(age, lives), p.age = 33);
+  EXPECT_UPDATE(decrement(age, lives + 1).set(score, ranks.size()), p.age = 26; p.score = 3);
 }
 
 TEST_F(Expressions, Lists) {
@@ -208,7 +219,7 @@ TEST_F(Expressions, Sets) {
   EXPECT_UPDATE(remove_from_set(interests, {"go", "ski"}), p.interests.erase("go"));
   EXPECT_UPDATE(remove_from_set(interests, {"go", "chess"}), p.interests.clear());
   EXPECT_UPDATE(set(interests, {}), p.interests.clear());
-  EXPECT_UPDATE(add_to_set(interests, {}), static_cast<void>(p));
+  EXPECT_UPDATE(add_to_set(interests, {}).increment(age), ++p.age);
 }
 
 TEST_F(Expressions, NestedMapsAndStructs) {
@@ -237,6 +248,8 @@ TEST_F(Expressions, AnUpdateNeverLeavesAnItemThatCannotBeRead) {
                     "field pets.tom.name"));
   EXPECT_TRUE(fails(attempt(update.remove(name)), errc::invalid_command, "required field"));
   EXPECT_TRUE(fails(attempt(update.decrement(lives, 4)), errc::invalid_value, "field lives: -1"));
+  EXPECT_TRUE(
+      fails(attempt(update.decrement(lives, age)), errc::invalid_value, "field lives: -27"));
   EXPECT_TRUE(fails(attempt(update.increment(lives, 253)), errc::invalid_value, "256"));
   EXPECT_TRUE(fails(attempt(update.set(name, nickname)), errc::invalid_value, "lacks"));
   EXPECT_TRUE(

@@ -190,6 +190,37 @@ TEST_F(FieldTypes, WhatCannotBeStoredIsRefusedBeforeSending) {
                     errc::invalid_value, "field u8"));
 }
 
+TEST_F(FieldTypes, NoUpdateTakesAFieldOutOfItsType) {
+  run(mt::put<everythings>(extreme()));
+  const auto update = mt::update<everythings>("e");
+  for (const auto& spoiling :
+       {update.decrement(attr<&Everything::i64>), update.set(attr<&Everything::single>, 1e100),
+        update.set(attr<&Everything::u32>, attr<&Everything::exact>)}) {
+    EXPECT_TRUE(fails(attempt(spoiling), errc::invalid_value));
+  }
+  EXPECT_EQ(run(update.set(attr<&Everything::day>, now.load())), extreme());
+}
+
+TEST_F(FieldTypes, AnEmptySetInAStructIsEmptyToAFilter) {
+  run(mt::put<everythings>(plain()));
+  EXPECT_EQ(run(mt::scan<everythings>()
+                    .filter(attr<&Everything::home>[attr<&Address::tags>].size() == 0)
+                    .count()),
+            1);
+}
+
+TEST_F(FieldTypes, AnItemThatFailsToDecodeIsNeverHandedOut) {
+  run(mt::put_all<everythings>({plain(), {.id = "f"}}));
+  tamper("f", {}, mt::update_expression().set(mt::path("u8"), -1));
+  const auto both = mt::get_all<everythings>(strings{"e", "f"});
+  EXPECT_THAT(*attempt(both).error().partial<std::vector<std::optional<Everything>>>(),
+              ElementsAre(plain()));
+  auto lazily = db().items(mt::query<everythings>("f"));
+  for (int i = 0; i < 2; ++i)
+    EXPECT_TRUE(
+        fails(thrown_by([&] { return lazily.begin() == lazily.end(); }), errc::decode_failed));
+}
+
 TEST_F(FieldTypes, AnItemOfExactlyTheLimitIsStored) {
   if (!is_local_engine()) GTEST_SKIP() << "moto's limit is lower than DynamoDB's";
   const std::size_t room = 409'600 - std::string(

@@ -171,8 +171,23 @@ TEST_F(Shards, MergeInSortOrderUnderOneCursor) {
             std::vector(all.begin() + 4, all.begin() + 9));
 }
 
+TEST_F(Shards, ResumingAmongManyEqualKeysDoesNotReadThemAgain) {
+  for (Player& one : all) one.score = 5;
+  run(mt::put_all<sharded>(all));
+  const auto tied = mt::query<sharded, board>("g").between(1, 9);
+  EXPECT_EQ(run(tied.after(run(tied.limit(55)).cursor)).items.size(), 5);
+  EXPECT_EQ(used.items_read, 5);
+}
+
+TEST_F(Shards, ALimitOnOneFullShardTakesFewRequests) {
+  static constexpr auto skewed =
+      mt::entity<Player>(arcade, "Skewed").key("ONE#{game:shard(32)}", "{id}");
+  run(mt::put_all<skewed>(all));
+  EXPECT_EQ(run(mt::query<skewed>().limit(50)).items.size(), 50);
+  EXPECT_LE(used.requests, 32 + 3);
+}
+
 TEST_F(Shards, EqualSortKeysAreNeitherLostNorRepeated) {
-  if (!is_local_engine()) GTEST_SKIP() << "moto does not resume in order among equal index keys";
   for (const std::size_t size : {1U, 3U, 7U}) {
     const auto found = paged(mt::query<sharded, board>("g").reverse(), size);
     EXPECT_THAT(found, testing::UnorderedElementsAreArray(all));

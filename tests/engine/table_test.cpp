@@ -110,6 +110,7 @@ TEST_F(NativeKeys, FieldsThatAreKeysAreStoredOnceUntouched) {
   EXPECT_THAT(
       each(run(mt::query<file_entity>(folder).greater_than(-5).less_than(10)).items, &File::sk),
       ElementsAre(2));
+  EXPECT_EQ(used.items_read, 1);
   EXPECT_THAT(each(run(mt::query<file_entity, inverted>(10)).items, &File::title),
               ElementsAre("10"));
   EXPECT_EQ(run(mt::query<file_entity>(folder).filter(attr<&File::sk> != 2).count()), 2);
@@ -119,7 +120,7 @@ TEST_F(NativeKeys, FieldsThatAreKeysAreStoredOnceUntouched) {
 }
 
 TEST_F(NativeKeys, BinaryKeysMatchByPrefix) {
-  if (!is_local_engine()) GTEST_SKIP() << "moto compares binaries as base64 text";
+  if (!is_local_engine()) GTEST_SKIP() << "moto finds nothing by a binary prefix";
   run(mt::put<file_entity>({folder, 1, {}, "ann", "a", ""}));
   run(mt::put<file_entity>({{std::byte{1}}, 1, {}, "ann", "b", ""}));
   EXPECT_THAT(
@@ -129,6 +130,7 @@ TEST_F(NativeKeys, BinaryKeysMatchByPrefix) {
 }
 
 TEST_F(NativeKeys, ALocalIndexFetchesWhatItLacksInTheSameRequest) {
+  if (!is_local_engine()) GTEST_SKIP() << "moto returns only what a local index projects";
   for (const int number : {1, 2})
     run(mt::put<file_entity>({folder, number, 100 - number, "ann", std::to_string(number), "B"}));
   EXPECT_THAT(each(run(mt::query<file_entity, by_size>(folder).follow()).items, &File::title),

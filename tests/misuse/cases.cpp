@@ -129,6 +129,11 @@ auto wrong() { return mt::query<customers, gsi1>("open"); }
 void wrong() { mt::transaction(right(), mt::get<customers>("c")); }
 #endif
 
+#ifdef ERASING_BY_AN_INDEX
+// erase_collection cannot go by an index
+auto wrong() { return mt::erase_collection<orders, gsi1>("open"); }
+#endif
+
 #ifdef LOOKUP_BY_A_FIELD_THAT_IS_NOT_UNIQUE
 // get_by takes one unique field
 auto wrong() { return mt::get_by<customers>(attr<&Customer::name> = "Ann"); }

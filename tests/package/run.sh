@@ -27,4 +27,8 @@ fi
 cmake -S "$source/tests/package" -B "$work/build" -G Ninja "${options[@]}"
 cmake --build "$work/build"
 "$work/build/outside" | tee /dev/stderr | grep -q "$expected"
+if [ "$way" = find_package ]; then
+  "$work/build/with_toolkit" >"$work/written.yaml"
+  "$work/moved/bin/monotable" --schema "$work/written.yaml" generate cpp | grep "struct SalesOrder"
+fi
 [ "$way" != without_engine ] || [ -z "$(find "$work/build" -name dynoxide)" ]

@@ -18,6 +18,7 @@
 
 namespace monotable::detail {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 /// The special members of these structs are compiled once, in the library.
 #define MONOTABLE_COMPILED_VALUE(type) \
   type();                              \
@@ -26,6 +27,7 @@ namespace monotable::detail {
   type& operator=(const type&);        \
   type& operator=(type&&) noexcept;    \
   ~type()
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct raw_parameter {
   std::string name;
@@ -90,6 +92,9 @@ struct write_spec {
   update_expression changes;
   condition when;
   returning returns = returning::nothing;
+  /// For an import: a new item takes the value's own times and revision, and a put goes on from
+  /// whatever revision is stored.
+  bool restores = false;
   exactly_once_spec once;
   raw_parameters parameters;
 };

@@ -31,8 +31,9 @@ constexpr void check_names_field(std::span<const field_spec> fields, const key_p
 constexpr void check_default(const field_spec& field, field_kind given) {
   const bool widens = is_number(field.kind) && is_number(given) &&
                       (given == field_kind::integer || field.kind != field_kind::integer);
-  require(given == field.kind || widens || field.kind == field_kind::any, field.name,
-          "the default has the wrong type for this field");
+  require(
+      given == field.kind || widens || field.kind == field_kind::any || given == field_kind::any,
+      field.name, "the default has the wrong type for this field");
 }
 
 constexpr void check_role(std::span<const field_spec> fields, const field_spec& field,

@@ -11,6 +11,11 @@
 
 namespace monotable::detail {
 
+inline constexpr std::size_t max_fields = 500;
+inline constexpr std::size_t max_fills = 64;
+inline constexpr std::size_t max_uniques = 8;
+inline constexpr std::size_t max_constants = 8;
+
 /// An attribute that a template fills.
 struct fill_spec {
   enum class purpose : std::uint8_t {
@@ -34,8 +39,11 @@ struct fill_spec {
 
 struct sparse_spec {
   std::string_view index;
-  /// A condition on the entity's fields.
-  condition (*when)() = nullptr;
+  /// A condition on the entity's fields: made by C++ code, or borrowed from a schema file.
+  condition (*make)() = nullptr;
+  const condition* held = nullptr;
+
+  [[nodiscard]] condition when() const { return held != nullptr ? *held : make(); }
 };
 
 struct unique_spec {

@@ -98,9 +98,20 @@ struct type_spec {
   const type_spec* element = nullptr;
   /// Of a structure.
   std::span<const field_spec> members{};
+  /// Of a structure or an enum.
+  std::string_view name{};
+  /// The only strings that it may hold, from a schema file or from an enum. Use `allowed_strings`.
+  std::span<const std::string_view> choices{};
+  std::span<const std::string_view> (*enum_choices)() = nullptr;
+  bool single_precision = false;
   /// What a user's own type adds to writes, or null.
   condition (*guard)(const path& field, const value& written) = nullptr;
   update_expression (*on_update)(const path& field) = nullptr;
+
+  /// Empty when any string will do.
+  [[nodiscard]] std::span<const std::string_view> allowed_strings() const {
+    return enum_choices != nullptr ? enum_choices() : choices;
+  }
 };
 
 /// A value that a constexpr declaration can hold.
@@ -115,6 +126,9 @@ class literal {
   /// Computed each time that it is needed.
   constexpr explicit literal(value (*make)()) : kind_(field_kind::any), make_(make) {}
 
+  /// Borrowed, from a schema file.
+  constexpr explicit literal(const value* held) : kind_(field_kind::any), held_(held) {}
+
   [[nodiscard]] constexpr bool empty() const { return kind_ == field_kind::null; }
   [[nodiscard]] constexpr field_kind kind() const { return kind_; }
   [[nodiscard]] constexpr std::string_view text() const { return text_; }
@@ -126,6 +140,7 @@ class literal {
   std::int64_t integer_ = 0;
   double real_ = 0;
   value (*make_)() = nullptr;
+  const value* held_ = nullptr;
 };
 
 enum class field_storage : std::uint8_t {
@@ -154,6 +169,8 @@ struct field_spec {
   field_role role = field_role::none;
   id_kind generator = id_kind::ulid;
   std::string_view packed_in{};
+  /// The name of the entity whose id it holds.
+  std::string_view references{};
   std::size_t gzip_cap = default_gzip_cap;
   literal default_value{};
 

@@ -126,24 +126,25 @@ constexpr std::string_view expiry_attribute_of(const table& home,
   return attribute;
 }
 
-constexpr void check_schema(const table& home, std::span<const entity_spec> entities) {
+/// Checks the last of `entities` against those before it.
+constexpr void check_newest_entity(const table& home, std::span<const entity_spec> entities) {
   const std::string_view expiry = expiry_attribute_of(home, entities);
-  for (std::size_t i = 0; i < entities.size(); ++i) {
-    const entity_spec& entity = entities[i];
-    require(entity.home->name() == home.name(), entity.name, "the entity belongs to another table");
-    for (const field_spec& field : entity.fields) {
+  const entity_spec& entity = entities.back();
+  require(entity.home->name() == home.name(), entity.name, "the entity belongs to another table");
+  for (const entity_spec& any : entities) {
+    for (const field_spec& field : expiry.empty() ? any.fields.first(0) : any.fields) {
       require(
           field.storage != field_storage::attribute || field.stored_name != expiry ||
               field.role == field_role::expiry,
           field.name,
           "this field is stored in the time-to-live attribute, so DynamoDB would delete its items");
     }
-    for (const entity_spec& other : entities.first(i)) {
-      require(other.name != entity.name && other.marker_value != entity.marker_value, entity.name,
-              "two entities cannot have the same name or type marker");
-      require(!keys_can_collide(entity, other), entity.name,
-              "two entities can have the same primary key; start their keys with different text");
-    }
+  }
+  for (const entity_spec& other : entities.first(entities.size() - 1)) {
+    require(other.name != entity.name && other.marker_value != entity.marker_value, entity.name,
+            "two entities cannot have the same name or type marker");
+    require(!keys_can_collide(entity, other), entity.name,
+            "two entities can have the same primary key; start their keys with different text");
   }
 }
 

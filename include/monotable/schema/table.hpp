@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string_view>
 
 #include "monotable/schema/rule.hpp"
@@ -47,6 +48,9 @@ struct key_schema {
   constexpr key_schema() = default;
   constexpr key_schema(std::initializer_list<key_attribute> partition,
                        std::initializer_list<key_attribute> sort)
+      : key_schema(std::span(partition), std::span(sort)) {}
+  constexpr key_schema(std::span<const key_attribute> partition,
+                       std::span<const key_attribute> sort)
       : partition_size(partition.size()) {
     for (const auto& part : {partition, sort}) {
       for (const key_attribute& attribute : part) {
@@ -115,7 +119,11 @@ class secondary_index {
   /// Projects the keys and these attributes, by their stored names.
   [[nodiscard]] constexpr secondary_index include(
       std::initializer_list<std::string_view> attributes) const {
-    detail::require(attributes.size() > 0, name_, "an include projection needs attributes");
+    return include(std::span(attributes));
+  }
+  [[nodiscard]] constexpr secondary_index include(
+      std::span<const std::string_view> attributes) const {
+    detail::require(!attributes.empty(), name_, "an include projection needs attributes");
     secondary_index next = *this;
     next.projection_ = projection::include;
     for (const std::string_view attribute : attributes) {

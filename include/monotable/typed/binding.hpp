@@ -213,6 +213,11 @@ condition guard_bound(const path& field, const value& written) {
   return codec<T>::guard(field, read_through_codec<T>(value_reader(written)));
 }
 
+template <class Enum>
+std::span<const std::string_view> enum_choices() {
+  return names_of<Enum>().all();
+}
+
 template <std::size_t Count>
 consteval bool are_supported(const std::array<field_spec, Count>& specs) {
   bool all = true;
@@ -232,6 +237,11 @@ consteval type_spec describe_type() {
   } else if constexpr (optional_type<T>) {
     type = describe_type<required_t<T>>();
     type.optional = true;
+  } else if constexpr (std::is_enum_v<T>) {
+    type.name = type_name<T>();
+    type.enum_choices = enum_choices<T>;
+  } else if constexpr (std::is_same_v<T, float>) {
+    type.single_precision = true;
   } else if constexpr (kind_of<T> == field_kind::integer) {
     type.least = std::numeric_limits<T>::min();  // NOLINT(bugprone-signed-char-misuse)
     type.most = std::numeric_limits<T>::max();
@@ -243,6 +253,7 @@ consteval type_spec describe_type() {
         "monotable: a nested struct has a member of a type that cannot be stored; give that type a "
         "monotable::codec, or leave the member out with monotable::members");
     type.members = member_specs<T>;
+    type.name = type_name<T>();
   }
   return type;
 }

@@ -166,10 +166,14 @@ auto erase_all(Range keys_or_values) {
       detail::bulk_write_over<Entity>(detail::write_kind::erase, std::move(keys_or_values)));
 }
 
-/// Erases every item that `collection` would read, with its claims. It is not atomic.
-template <const auto&... EntitiesAndIndex, class... Parts>
+/// Erases every item that `collection` would read from the table, with its claims. It is not
+/// atomic.
+template <const auto&... Entities, class... Parts>
 erase_collection_command erase_collection(const Parts&... parts) {
-  return erase_collection_command({collection<EntitiesAndIndex...>(parts...).spec(), {}, {}});
+  static_assert(!(std::is_same_v<decltype(Entities), const secondary_index&> || ...),
+                "monotable: erase_collection cannot go by an index, which may list items that have "
+                "since left it");
+  return erase_collection_command({collection<Entities...>(parts...).spec(), {}, {}});
 }
 
 }  // namespace monotable

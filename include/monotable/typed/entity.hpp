@@ -147,6 +147,14 @@ class entity_declaration {
     return next;
   }
 
+  /// Notes that the field holds the id of another entity, for the tools.
+  [[nodiscard]] constexpr entity_declaration references(std::string_view name,
+                                                        std::string_view entity_name) const {
+    entity_declaration next = *this;
+    next.field(name).references = entity_name;
+    return next;
+  }
+
   /// The member is not stored.
   [[nodiscard]] constexpr entity_declaration hidden(std::string_view name) const {
     return with_storage(name, detail::field_storage::hidden);
@@ -273,10 +281,10 @@ class entity_declaration {
   const table* home_;
   std::string_view name_, marker_value_;
   std::array<detail::field_spec, detail::structure_of<T>::count> fields_;
-  detail::bounded_list<fill, 64> fills_;
+  detail::bounded_list<fill, detail::max_fills> fills_;
   detail::bounded_list<detail::sparse_spec, 25> sparse_;
-  detail::bounded_list<detail::unique_spec, 8> uniques_;
-  detail::bounded_list<detail::constant_spec, 8> constants_;
+  detail::bounded_list<detail::unique_spec, detail::max_uniques> uniques_;
+  detail::bounded_list<detail::constant_spec, detail::max_constants> constants_;
 };
 
 /// Starts the declaration of an entity. `home` is a constexpr variable.

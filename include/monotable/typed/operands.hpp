@@ -45,7 +45,7 @@ consteval bool accepts_term() {
   return std::is_same_v<required_t<Field>, required_t<Other>> ||
          kind_of<Field> == field_kind::any ||
          (is_number(kind_of<Field>) && is_number(kind_of<Other>)) ||
-         (kind_of<Field> == field_kind::timestamp && kind_of<Other> == field_kind::timestamp);
+         (std::is_same_v<required_t<Field>, timestamp> && kind_of<Other> == field_kind::timestamp);
 }
 
 /// The plain value. `accepts_value` must hold.
@@ -61,7 +61,7 @@ value encode(const Given& given) {
   } else if constexpr (std::is_arithmetic_v<plain> || std::is_same_v<plain, decimal>) {
     return encode_bound(bound<Given>::type, &given);
   } else if constexpr (is_system_time<plain>) {
-    return timestamp(std::chrono::floor<std::chrono::milliseconds>(given));
+    return timestamp(std::chrono::floor<typename plain::duration>(given));
   } else {
     const plain& converted = given;
     return encode_bound(bound<plain>::type, &converted);
@@ -95,3 +95,19 @@ operand checked_operand(const Given& given) {
 }
 
 }  // namespace monotable::detail
+
+namespace monotable {
+
+/// A dynamic value as any type that a field can have.
+template <class T>
+result<T> from_value(const value& content) {
+  try {
+    T converted{};
+    detail::bound<T>::type.read(&converted, detail::value_reader(content));
+    return converted;
+  } catch (const exception& failure) {
+    return failure.error();
+  }
+}
+
+}  // namespace monotable

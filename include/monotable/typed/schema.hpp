@@ -22,8 +22,10 @@ template <class... Structs>
 constexpr table_schema<sizeof...(Structs)> schema(const table& home,
                                                   const entity_declaration<Structs>&... entities) {
   const table_schema<sizeof...(Structs)> whole{&home, {entities.spec()...}};
-  for (const detail::entity_spec& entity : whole.entities) detail::check_entity(entity);
-  detail::check_schema(home, whole.entities);
+  for (std::size_t count = 1; count <= whole.entities.size(); ++count) {
+    detail::check_entity(whole.entities[count - 1]);
+    detail::check_newest_entity(home, std::span(whole.entities).first(count));
+  }
   return whole;
 }
 

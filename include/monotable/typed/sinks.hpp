@@ -119,12 +119,11 @@ class slots_sink final : public result_sink {
   using result_type = std::vector<Slot>;
 
   void accept(const delivery& found) override {
+    // An item that fails to decode must not be left among the partial results.
+    typename Row::type whole{};
+    Row::read(whole, found);
     if (slots_.size() <= found.slot - drained_) slots_.resize(found.slot - drained_ + 1);
-    if constexpr (std::is_same_v<Slot, typename Row::type>) {
-      Row::read(slots_[found.slot - drained_], found);
-    } else {
-      Row::read(slots_[found.slot - drained_].emplace(), found);
-    }
+    slots_[found.slot - drained_] = std::move(whole);
   }
   std::any take_partial() override { return take(); }
   result_type take() {

@@ -43,6 +43,7 @@ enum class errc : std::uint8_t {
   deadline_exceeded,
   cancelled,
   engine_unavailable,
+  file_failed,
 };
 
 /// The enumerator's own spelling, such as "stale_revision".

@@ -20,4 +20,10 @@ enum class id_kind : std::uint8_t {
 /// Safe to call from any thread.
 std::string generate_id(id_kind kind, timestamp time = now());
 
+namespace detail {
+/// An id that is the same whenever `seed` and `number` are. Where the kind sorts by time, these
+/// sort by `number`, before any generated one.
+std::string derive_id(id_kind kind, std::string_view seed, std::uint32_t number);
+}  // namespace detail
+
 }  // namespace monotable

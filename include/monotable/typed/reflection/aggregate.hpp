@@ -69,6 +69,11 @@ constexpr auto name_in_signature() {
   return last_identifier(__PRETTY_FUNCTION__, sizeof(__PRETTY_FUNCTION__) - 1);
 }
 
+template <class T>
+constexpr auto type_name() {
+  return last_identifier(__PRETTY_FUNCTION__, sizeof(__PRETTY_FUNCTION__) - 1);
+}
+
 /// Room for an object that is never made; only its members' addresses are taken.
 template <class T>
 union unmade {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -22,8 +22,11 @@ class enum_names {
   [[nodiscard]] std::string_view name_of(std::size_t number) const;
   [[nodiscard]] std::size_t number_of(std::string_view name) const;
 
+  [[nodiscard]] std::span<const std::string_view> all() const { return named_; }
+
  private:
-  std::vector<std::string_view> names_;
+  /// By value, with gaps; and without them.
+  std::vector<std::string_view> names_, named_;
 };
 
 template <auto... Values>

@@ -1,0 +1,31 @@
+# monotable::toolkit, and the `monotable` command on top of it.
+
+include(${CMAKE_CURRENT_LIST_DIR}/toolkit-dependencies.cmake)
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE toolkit_sources CONFIGURE_DEPENDS src/toolkit/*.cpp)
+add_library(monotable_toolkit ${toolkit_sources})
+add_library(monotable::toolkit ALIAS monotable_toolkit)
+target_include_directories(monotable_toolkit PRIVATE src)
+target_link_libraries(monotable_toolkit PUBLIC monotable
+  PRIVATE yaml-cpp fmt::fmt SQLite::SQLite3 ZLIB::ZLIB monotable::csv monotable::unistring)
+set_target_properties(monotable_toolkit PROPERTIES EXPORT_NAME toolkit POSITION_INDEPENDENT_CODE ON)
+target_compile_options(monotable_toolkit PRIVATE -fno-semantic-interposition)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(monotable_cli ${cli_sources})
+add_executable(monotable::cli ALIAS monotable_cli)
+target_include_directories(monotable_cli PRIVATE src)
+target_link_libraries(monotable_cli PRIVATE monotable_toolkit CLI11::CLI11 fmt::fmt ZLIB::ZLIB monotable::unistring)
+file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
+target_compile_definitions(monotable_cli PRIVATE
+  MONOTABLE_VERSION="${PROJECT_VERSION}"
+  MONOTABLE_ENGINE_FROM_BIN="${libexec_from_bin}/monotable/dynoxide")
+set_target_properties(monotable_cli PROPERTIES OUTPUT_NAME monotable EXPORT_NAME cli)
+
+install(TARGETS monotable_toolkit monotable_cli EXPORT monotable-toolkit-targets)
+install(EXPORT monotable-toolkit-targets NAMESPACE monotable:: DESTINATION ${package_destination})
+install(FILES cmake/toolkit-dependencies.cmake cmake/generate.cmake DESTINATION ${package_destination})
+install(FILES share/monotable.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/monotable)
+
+include(${CMAKE_CURRENT_LIST_DIR}/generate.cmake)

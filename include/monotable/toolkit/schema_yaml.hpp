@@ -1,0 +1,23 @@
+#pragma once
+
+// Part of monotable::toolkit, which an application need not link.
+
+#include <span>
+#include <string>
+
+#include "monotable/typed/schema.hpp"
+
+namespace monotable {
+
+namespace detail {
+result<std::string> schema_yaml(const table& home, std::span<const entity_spec> entities);
+}
+
+/// The schema file that says the same as the declarations. Code cannot be written out: a codec
+/// appears as the type that it stores, and a default's lambda as the value that it gives now.
+template <std::size_t Count>
+result<std::string> to_schema_file(const table_schema<Count>& whole) {
+  return detail::schema_yaml(*whole.home, whole.entities);
+}
+
+}  // namespace monotable

@@ -1,0 +1,97 @@
+#include "cli/item_printer.hpp"
+
+#include <uniwidth.h>
+
+#include <algorithm>
+
+#include "cli/terminal.hpp"
+
+namespace monotable::cli {
+namespace {
+
+constexpr std::size_t rows_in_a_table = 200;
+constexpr std::size_t widest_cell = 48;
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(u8_width(unsigned_data(text), text.size(), "UTF-8"));
+}
+
+std::string shortened(std::string_view text) {
+  if (width_of(text) <= widest_cell) return std::string(text);
+  std::size_t end = std::min(text.size(), 4 * widest_cell);
+  while (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) --end;
+  for (text = text.substr(0, end); width_of(text) >= widest_cell;)
+    text = split_last_character(text).first;
+  return concat(text, "…");
+}
+
+/// A value that was written, with the fields that the library set in it.
+void fill_from_written(const delivery& found, text_row& row) {
+  for (const text_row::cell& cell : row.cells()) {
+    const std::size_t field = cell.field->position;
+    if (!found.written->has(field)) {
+      row.clear(field);
+      continue;
+    }
+    const value plain = capture([&](value_writer& out) { found.written->write(field, out); });
+    row.set(field, value_reader(plain));
+  }
+}
+
+}  // namespace
+
+void item_printer::accept(const delivery& found) {
+  text_row& row = rows_.try_emplace(found.entity, *found.entity).first->second;
+  if (found.written != nullptr) fill_from_written(found, row);
+  found.fill(row);
+  ++printed;
+  if (!as_table_) return print(printable(row.json()) + "\n");
+
+  if (tabled_ != found.entity || table_.size() > rows_in_a_table) print_table();
+  tabled_ = found.entity;
+  const auto add_line = [&](std::string_view first, const auto& text_of) {
+    auto& line = table_.emplace_back(1, printable(first));
+    for (const text_row::cell& cell : row.cells()) line.push_back(printable(text_of(cell)));
+  };
+  if (table_.empty())
+    add_line(type_column, [](const text_row::cell& cell) { return cell.field->name; });
+  add_line(found.entity->spec.name, [](const text_row::cell& cell) {
+    return cell.present ? std::string_view(cell.text) : "";
+  });
+}
+
+void item_printer::print_table() {
+  if (table_.empty()) return;
+  std::vector<std::size_t> widths(table_.front().size());
+  for (auto& line : table_) {
+    for (std::size_t i = 0; i < line.size(); ++i)
+      widths[i] = std::max(widths[i], width_of(line[i] = shortened(line[i])));
+  }
+  if (printed > table_.size()) print("\n");
+  for (const auto& line : table_) {
+    std::string text;
+    for (std::size_t i = 0; i < line.size(); ++i)
+      text += line[i] + std::string(widths[i] - width_of(line[i]) + 2, ' ');
+    text.erase(text.find_last_not_of(' ') + 1);
+    print((&line == table_.data() ? heading(text) : text) + "\n");
+  }
+  table_.clear();
+}
+
+void item_printer::finish() {
+  if (printed == 1 && table_.size() == 2) {
+    // One item is shown down the page, so that nothing need be cut.
+    const std::size_t width = width_of(std::ranges::max(table_[0], {}, width_of));
+    for (std::size_t i = 0; i < table_[0].size(); ++i) {
+      print(concat(heading(table_[0][i]), std::string(width - width_of(table_[0][i]) + 2, ' '),
+                   table_[1][i], "\n"));
+    }
+    table_.clear();
+  }
+  ++printed;  // As if the item that ends a table had come.
+  print_table();
+  --printed;
+  flush_output();
+}
+
+}  // namespace monotable::cli

@@ -1,0 +1,121 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+#include <system_error>
+#include <thread>
+
+#include "monotable/schema/key_template.hpp"
+#include "toolkit/text/names.hpp"
+#include "transport/aws_settings.hpp"
+
+namespace monotable::cli {
+namespace {
+
+using namespace toolkit;
+
+constexpr int interrupted = 130;
+
+bool is_capable_terminal(int descriptor) {
+  return isatty(descriptor) == 1 && environment("TERM") != "dumb";
+}
+
+std::string styled(int descriptor, std::string_view style, std::string_view text) {
+  return is_capable_terminal(descriptor) && environment("NO_COLOR").empty()
+             ? concat("\033[", style, "m", text, "\033[0m")
+             : std::string(text);
+}
+
+/// Blanks the progress line, if there is one, and writes `text` in its place.
+void write_error_stream(std::string_view text, bool is_progress = false) {
+  static std::size_t progress_width = 0;
+  const std::string blank =
+      progress_width == 0 ? "" : concat("\r", std::string(progress_width, ' '), "\r");
+  progress_width = is_progress ? text.size() : 0;
+  std::cerr << concat(blank, text) << std::flush;
+}
+
+std::string safe_lines(std::string_view message) {
+  std::string lines;
+  for (; !message.empty(); message.remove_prefix(message.empty() ? 0 : 1))
+    lines += printable(take_until(message, '\n')) + "\n";
+  return lines;
+}
+
+void check_output(bool succeeded) {
+  if (succeeded) return;
+  if (errno == EPIPE) throw output_closed();
+  fail(errc::file_failed, "cannot write the output: " + std::generic_category().message(errno));
+}
+
+}  // namespace
+
+bool output_is_terminal() { return isatty(STDOUT_FILENO) == 1; }
+std::string heading(std::string_view text) { return styled(STDOUT_FILENO, "1", text); }
+
+void print(std::string_view text) {
+  check_output(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
+}
+void flush_output() { check_output(std::fflush(stdout) == 0); }
+
+void report(std::string_view message) { write_error_stream(safe_lines(message)); }
+void report_error(std::string_view message) {
+  write_error_stream(styled(STDERR_FILENO, "1;31", "error: ") + safe_lines(message));
+}
+
+bool confirm(std::string_view question) {
+  if (isatty(STDIN_FILENO) != 1) return false;
+  write_error_stream(printable(question) + " [y/N] ");
+  std::string answer;
+  std::getline(std::cin, answer);
+  return loose_name(answer) == "y" || loose_name(answer) == "yes";
+}
+
+std::stop_token catch_interrupts() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  // Threads that start later inherit the mask, so only the one below ever gets these.
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::stop_source source;
+  std::thread([signals, source]() mutable {
+    int received = 0;
+    sigwait(&signals, &received);
+    source.request_stop();
+    sigwait(&signals, &received);
+    std::_Exit(interrupted);
+  }).detach();
+  return source.get_token();
+}
+
+std::string progress_meter::totals(std::size_t items, const usage& used) const {
+  const double seconds = std::chrono::duration<double>(clock::now() - start_).count();
+  std::string text =
+      fmt::format("{:.1f} s, {:.0f} a second", seconds, static_cast<double>(items) / seconds);
+  if (used.read_units > 0)
+    text += fmt::format(", {} read units", decimal(used.read_units).to_string());
+  if (used.write_units > 0)
+    text += fmt::format(", {} write units", decimal(used.write_units).to_string());
+  return text;
+}
+
+void progress_meter::update(std::string_view stage, std::size_t items, const usage& used) {
+  static const bool in_place = is_capable_terminal(STDERR_FILENO);
+  if (clock::now() - shown_at_ <
+      (in_place ? std::chrono::milliseconds(250) : std::chrono::seconds(5)))
+    return;
+  shown_at_ = clock::now();
+  write_error_stream(
+      fmt::format("{} {} ({}){}", items, stage, totals(items, used), in_place ? "" : "\n"),
+      in_place);
+}
+
+}  // namespace monotable::cli

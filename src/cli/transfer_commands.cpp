@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
+#include "cli/commands.hpp"
+
+namespace monotable::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// An import reads its file twice, so a pipe is first copied to a file that has no name.
+class rereadable_input {
+ public:
+  explicit rereadable_input(const std::string& name) : path(name == "-" ? "/dev/stdin" : name) {
+    if (!fs::exists(path) || fs::is_regular_file(path) || fs::is_directory(path)) return;
+    if (name != "-" && !fs::is_fifo(path))
+      fail(errc::file_failed, concat(name, " is not a file, a folder or a pipe"));
+    copy_.reset(std::tmpfile());
+    std::ifstream pipe(path, std::ios::binary);
+    bool copied = copy_ != nullptr;
+    for (std::array<char, 65536> buffer{}; copied && pipe;) {
+      const auto size = static_cast<std::size_t>(pipe.read(buffer.data(), buffer.size()).gcount());
+      copied =
+          std::fwrite(buffer.data(), 1, size, copy_.get()) == size && std::fflush(copy_.get()) == 0;
+    }
+    if (!copied)
+      fail(errc::file_failed,
+           "cannot keep a copy of the input: " + std::generic_category().message(errno));
+    path = fmt::format("/dev/fd/{}", fileno(copy_.get()));
+  }
+
+  std::string path;
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy_{nullptr, std::fclose};
+};
+
+convention::reading reading_named(const std::string& given, std::string_view first) {
+  if (given.empty()) return convention::reading::unknown;
+  return given == first ? convention::reading::first : convention::reading::second;
+}
+
+import_options import_options_of(workspace& work) {
+  const arguments& given = work.given;
+  import_options options = given.importing;
+  options.home = work.schema().home;
+  if (given.import_names.size() == 2)
+    options.entity = &work.schema().entity(given.import_names.front());
+  options.spellings.decimal_mark.declare(reading_named(given.decimal_mark, "point"));
+  options.spellings.date_order.declare(reading_named(given.date_order, "dmy"));
+  for (const std::string& names : given.renamed) {
+    const std::size_t equals = names.rfind('=');
+    if (equals == std::string::npos)
+      fail(errc::invalid_command, concat("--map takes COLUMN=FIELD, not '", names, "'"));
+    options.input.renamed[names.substr(0, equals)] = names.substr(equals + 1);
+  }
+  return options;
+}
+
+void report_faults(const std::string& file, const row_faults& faults) {
+  for (const std::string& message : faults.messages) report(printable(concat(file, ", ", message)));
+  if (faults.count > faults.messages.size())
+    report(fmt::format("... and {} more", faults.count - faults.messages.size()));
+}
+
+}  // namespace
+
+outcome run_import(workspace& work) {
+  const std::string& file = work.given.import_names.back();
+  import_options options = import_options_of(work);
+  const rereadable_input input(file);
+  options.input.path = input.path;
+  const bool skips_bad_rows = options.skips_bad_rows;
+  if (!work.given.dry_run) work.client();  // A wrong setting should show before a long check.
+
+  job importing = work.start_job(true);
+  importer rows(std::move(options), importing);
+  try {
+    rows.check();
+  } catch (const exception& failure) {
+    const bool is_of_file = failure.error().code() == errc::invalid_value;
+    fail(failure.error().code(),
+         concat("nothing was written",
+                is_of_file ? concat(", as ", file, " cannot be read:\n") : ": ",
+                failure.error().cause()));
+  }
+  for (const std::string& remark : rows.remarks) report(concat(file, ": ", remark));
+  if (rows.faults.count > 0 && !skips_bad_rows) {
+    report_faults(file, rows.faults);
+    fail(errc::invalid_value,
+         fmt::format(
+             "{} of {} rows are bad, so nothing was written; mend them, or give --skip-bad-rows",
+             rows.faults.count, rows.rows));
+  }
+
+  std::optional<error> stopped;
+  if (!work.given.dry_run) {
+    try {
+      rows.write(*work.client());
+    } catch (const exception& failure) {
+      stopped = failure.error();
+    }
+  } else if (const auto first = rows.first_write()) {
+    work.show(&*first);
+  }
+  report_faults(file, rows.faults);
+  report(fmt::format("{} rows: {} written, {} already there, {} refused ({})", rows.rows,
+                     rows.written, rows.unchanged, rows.faults.count,
+                     work.meter.totals(rows.written + rows.unchanged, importing.used)));
+  if (stopped) {
+    report("The import is not finished. Run it again to go on: each row is written only once.");
+    fail(*stopped);
+  }
+  if (rows.faults.count > 0)
+    fail(errc::incomplete,
+         fmt::format("{} of {} rows were not imported", rows.faults.count, rows.rows));
+  return outcome::success;
+}
+
+outcome run_export(workspace& work) {
+  const schema_file& schema = work.schema();
+  export_options options = work.given.exporting;
+  const std::string& format = work.given.text;
+  const std::string extension = fs::path(options.path).extension();
+  if (format == "csv") options.format = export_format::csv;
+  if (format == "sqlite" ||
+      (format.empty() && has(name_list{".sqlite", ".sqlite3", ".db"}, extension)))
+    options.format = export_format::sqlite;
+  if (work.given.dry_run) {
+    const read_spec scan = export_scan(schema, options);
+    if (options.source.empty()) work.show(&scan);
+    return outcome::success;
+  }
+
+  const std::shared_ptr<runtime> client = options.source.empty() ? work.client() : nullptr;
+  job exporting = work.start_job(true);
+  const export_counts counts = export_table(schema, options, client, exporting);
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < counts.rows.size(); ++i) {
+    report(fmt::format("{:>9} {}", counts.rows[i], printable(schema.entities[i]->spec.name)));
+    total += counts.rows[i];
+  }
+  if (counts.unmatched > 0)
+    report(
+        fmt::format("{:>9} in _unmatched: of no entity, or not fitting theirs", counts.unmatched));
+  report(
+      fmt::format("Exported to {} ({})", options.path, work.meter.totals(total, exporting.used)));
+  return outcome::success;
+}
+
+}  // namespace monotable::cli

@@ -1,0 +1,292 @@
+#include "toolkit/commands/item_commands.hpp"
+
+#include <algorithm>
+
+#include "schema/field_expressions.hpp"
+#include "schema/type_check.hpp"
+#include "toolkit/text/expression_language.hpp"
+#include "toolkit/text/field_input.hpp"
+#include "value/attempt.hpp"
+#include "wire/plain_json.hpp"
+
+namespace monotable::toolkit {
+namespace {
+
+value argument_value(const type_spec* type, std::string_view text) {
+  conventions strict = conventions::strict();
+  return from_text(type != nullptr ? *type : type_spec(), text, strict);
+}
+
+/// The plain values by field name.
+item fields_from(const entity_model& entity, const assignments& given) {
+  item fields;
+  for (const std::string_view assignment : given) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+      fail(errc::invalid_command, concat("expected field=value, but found '", assignment, "'"));
+    const field_model& field = field_called(entity, assignment.substr(0, equals));
+    value plain = within(field.name,
+                         [&] { return argument_value(field.type, assignment.substr(equals + 1)); });
+    if (!fields.emplace(field.name, std::move(plain)).second)
+      fail(errc::invalid_command, "the field is given twice", field.name);
+  }
+  return fields;
+}
+
+name_list names_of(const item& fields) { return names_in(fields, &item::value_type::first); }
+
+/// The fields that a query of `index` takes, in order.
+name_list query_fields(const entity_model& entity, std::string_view index) {
+  return names_in(entity.key(index).signature.arguments, [&entity](const key_argument& argument) {
+    return entity.fields[argument.field].name;
+  });
+}
+
+/// Whether `given` is the partition key's fields and leading ones of the sort key.
+bool serves(const entity_model& entity, std::string_view index, const name_list& given) {
+  if (!is_in_index(entity.spec, index)) return false;
+  const name_list fields = query_fields(entity, index);
+  return given.size() >= entity.key(index).signature.partition_size &&
+         given.size() <= fields.size() &&
+         std::is_permutation(given.begin(), given.end(), fields.begin());
+}
+
+/// The table, and then its indexes.
+name_list places_of(const table& home) {
+  name_list places = names_in(home.indexes(), &secondary_index::name);
+  places.insert(places.begin(), std::string_view());
+  return places;
+}
+
+std::string describe_queries(const entity_model& entity) {
+  std::string text;
+  for (const std::string_view index : places_of(entity.home())) {
+    if (!is_in_index(entity.spec, index)) continue;
+    const name_list fields = query_fields(entity, index);
+    const auto partition = std::span(fields).first(entity.key(index).signature.partition_size);
+    const auto sort = std::span(fields).subspan(partition.size());
+    text +=
+        concat(text.empty() ? "" : "; ", index.empty() ? "the table" : concat("--index ", index),
+               " takes ", partition.empty() ? "no field" : join(partition),
+               sort.empty() ? "" : ", and then perhaps ", join(sort));
+  }
+  return text;
+}
+
+/// An index is chosen for a pattern only if it is sure to hold every item that the pattern asks
+/// for.
+bool serves_pattern(const entity_model& entity, std::string_view index,
+                    const access_pattern& pattern) {
+  if (!serves(entity, index, pattern.by)) return false;
+  const name_list fields = query_fields(entity, index);
+  if (!pattern.range.empty() &&
+      (fields.size() == pattern.by.size() || fields[pattern.by.size()] != pattern.range))
+    return false;
+  if (index.empty() || !pattern.index.empty()) return true;
+  const attribute_group& group = *std::ranges::find(entity.groups, index, &attribute_group::index);
+  return group.when.empty() && std::ranges::none_of(group.parts, [&](const field_model* part) {
+           return part->optional && !has(pattern.by, part->name) && part->name != pattern.range;
+         });
+}
+
+std::string_view index_for(const table& home, const access_pattern& pattern) {
+  for (const std::string_view index :
+       pattern.index.empty() ? places_of(home) : name_list{pattern.index}) {
+    if (std::ranges::all_of(pattern.entities, [&](const entity_model* entity) {
+          return serves_pattern(*entity, index, pattern);
+        }))
+      return index;
+  }
+  fail(errc::invalid_schema, concat("no key serves the pattern ", pattern.name, "; ",
+                                    describe_queries(*pattern.entities.front())));
+}
+
+std::string_view index_called(const table& home, std::string_view name) {
+  const name_list indexes = names_in(home.indexes(), &secondary_index::name);
+  if (!name.empty() && !has(indexes, name))
+    fail(errc::invalid_command,
+         concat("the table has no index '", name, "'", suggestion(name, indexes)));
+  return name.empty() ? name : home.index_named(name).name();
+}
+
+read_spec read_from(const table& home, const std::vector<const entity_model*>& entities,
+                    std::string_view index) {
+  read_spec read;
+  read.home = &home;
+  read.index = index;
+  read.follow = true;
+  for (const entity_model* entity : entities) read.sources.push_back({entity, {}});
+  return read;
+}
+
+part_bound bound_from(const field_model& field, std::string_view text, bool is_upper) {
+  return within(field.name, [&]() -> part_bound {
+    const value limit = argument_value(field.type, text);
+    // A date alone means the whole of that day.
+    if (!is_upper || field.kind != field_kind::timestamp ||
+        text.find(':') != std::string_view::npos)
+      return {limit};
+    return {parse_iso8601(limit.as_string()).value() + std::chrono::days(1) -
+            std::chrono::milliseconds(1)};
+  });
+}
+
+std::pair<path, std::string_view> split_assignment(const entity_model& entity,
+                                                   std::string_view text) {
+  const std::string_view whole = text;
+  path target = take_path(entity, text);
+  if (!text.starts_with('='))
+    fail(errc::invalid_command, concat("expected field=value, but found '", whole, "'"));
+  return {std::move(target), text.substr(1)};
+}
+
+void add_addition(update_expression& changes, const path& target, const type_spec* type,
+                  std::string_view text) {
+  static constexpr type_spec any_number{.kind = field_kind::decimal};
+  if (type == nullptr || is_number(type->kind)) {
+    changes.increment(target, argument_value(&any_number, text));
+    return;
+  }
+  if (type->kind != field_kind::set && type->kind != field_kind::list)
+    fail(errc::invalid_command, "--add needs a number, set or list");
+  value added = text.starts_with('[') ? argument_value(type, text)
+                                      : value(list{argument_value(type->element, text)});
+  if (type->kind == field_kind::list) {
+    changes.append(target, added);
+  } else {
+    changes.add(target, added.type() == value_type::list
+                            ? make_set(empty_container(*type).type(), added.as_list())
+                            : added);
+  }
+}
+
+}  // namespace
+
+item_address address_from(const entity_model& entity, const assignments& key) {
+  const item fields = fields_from(entity, key);
+  const name_list needed = names_in(entity.key_fields, &field_model::name);
+  if (!std::ranges::is_permutation(names_of(fields), needed)) {
+    fail(errc::invalid_command,
+         concat("the key of ", entity.spec.name, " is ",
+                needed.empty() ? "constant, and takes no field" : join(needed, "=... ") + "=..."));
+  }
+  list parts;
+  for (const std::string_view name : needed) parts.push_back(fields.find(name)->second);
+  return {&entity, std::move(parts)};
+}
+
+get_spec get_from(const entity_model& entity, const assignments& key) {
+  get_spec get;
+  const item fields = fields_from(entity, key);
+  const auto is_given = [&fields](const field_model* field) {
+    return fields.contains(field->name);
+  };
+  const bool by_unique =
+      !std::ranges::all_of(entity.key_fields, is_given) &&
+      std::ranges::any_of(entity.uniques, [&](const unique_model& unique) {
+        return is_given(unique.field) && std::ranges::all_of(unique.within, is_given);
+      });
+  get.address = by_unique ? item_address(&entity, {}) : address_from(entity, key);
+  if (by_unique) get.unique_fields = fields;
+  return get;
+}
+
+write_spec whole_write_from(write_kind kind, const entity_model& entity, std::string_view json) {
+  value object = parse_plain_json(json);
+  if (object.type() != value_type::map)
+    fail(errc::invalid_value, "expected a JSON object with the entity's fields");
+  auto whole = std::make_shared<value_record>(entity);
+  conventions strict = conventions::strict();
+  whole->assign(std::move(object.as_map()), strict);
+  whole->complete();
+  return write_of(kind, returning::stored, {&entity, {}}, std::move(whole));
+}
+
+update_expression changes_from(const entity_model& entity, const change_arguments& changes) {
+  update_expression all;
+  for (const assignments* group : {&changes.set, &changes.add}) {
+    for (const std::string& assignment : *group) {
+      const auto given = split_assignment(entity, assignment);
+      const type_spec* type = resolve_path(entity, given.first).type;
+      within(given.first.to_string(), [&] {
+        group == &changes.set
+            ? static_cast<void>(all.set(given.first, argument_value(type, given.second)))
+            : add_addition(all, given.first, type, given.second);
+      });
+    }
+  }
+  for (std::string_view text : changes.remove) {
+    all.remove(take_path(entity, text));
+    if (!text.empty()) fail(errc::invalid_command, "--remove takes a field, and no value");
+  }
+  if (all.empty())
+    fail(errc::invalid_command, "give something to change, with --set, --add or --remove");
+  return all;
+}
+
+read_spec query_from(const schema_file& schema, const query_arguments& arguments) {
+  const auto pattern = std::ranges::find(schema.patterns, arguments.name, &access_pattern::name);
+  const bool by_pattern = pattern != schema.patterns.end();
+  name_list known = names_in(schema.patterns, &access_pattern::name);
+  for (const entity_model* entity : schema.entities) known.push_back(entity->spec.name);
+  if (!has(known, arguments.name))
+    fail(errc::invalid_command, concat("the schema has no pattern or entity '", arguments.name, "'",
+                                       suggestion(arguments.name, known)));
+
+  const entity_model& first =
+      by_pattern ? *pattern->entities.front() : schema.entity(arguments.name);
+  const item fields = fields_from(first, arguments.key);
+  if (by_pattern &&
+      (!std::ranges::is_permutation(names_of(fields), pattern->by) || !arguments.index.empty())) {
+    fail(errc::invalid_command,
+         concat("the pattern takes ", pattern->by.empty() ? "no field" : join(pattern->by),
+                ", and finds its own index"));
+  }
+  const std::string_view index =
+      by_pattern ? index_for(*schema.home, *pattern) : index_called(*schema.home, arguments.index);
+  if (!serves(first, index, names_of(fields)))
+    fail(errc::invalid_command, concat("those fields do not make a query of ", first.spec.name,
+                                       ": ", describe_queries(first)));
+
+  read_spec read =
+      read_from(*schema.home, by_pattern ? pattern->entities : std::vector{&first}, index);
+  const name_list order = query_fields(first, index);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    read.parts.push_back(fields.find(order[i])->second);
+  if (!arguments.from && !arguments.to) return read;
+  for (const read_spec::source& source : read.sources) {
+    const name_list own = query_fields(*source.entity, index);
+    if (own.size() == fields.size() ||
+        source.entity->field(own[fields.size()]).kind != first.field(order[fields.size()]).kind) {
+      fail(errc::invalid_command, concat("the sort key of ", source.entity->spec.name,
+                                         " has no further part for --from and --to to bound"));
+    }
+  }
+  const field_model& bounded = first.field(order[fields.size()]);
+  if (arguments.from) read.lower = bound_from(bounded, *arguments.from, false);
+  if (arguments.to) read.upper = bound_from(bounded, *arguments.to, true);
+  return read;
+}
+
+read_spec scan_from(const schema_file& schema, const std::string& entity,
+                    const std::string& index) {
+  if (schema.entities.empty()) fail(errc::invalid_schema, "the schema has no entities");
+  read_spec read = read_from(*schema.home,
+                             entity.empty() ? schema.entities : std::vector{&schema.entity(entity)},
+                             index_called(*schema.home, index));
+  read.is_scan = true;
+  return read;
+}
+
+void add_where(read_spec& read, std::string_view expression) {
+  std::optional<error> refusal;
+  std::erase_if(read.sources, [&](read_spec::source& source) {
+    const auto filter = attempt([&] { return parse_condition(*source.entity, expression); });
+    if (filter) source.filter = *filter;
+    if (!filter && !refusal) refusal = filter.error();
+    return !filter;
+  });
+  if (read.sources.empty()) fail(refusal.value());
+}
+
+}  // namespace monotable::toolkit

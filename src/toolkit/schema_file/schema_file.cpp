@@ -1,0 +1,214 @@
+#include "toolkit/schema_file/schema_file.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "monotable/schema/schema_rules.hpp"
+#include "toolkit/schema_file/entity_loader.hpp"
+#include "toolkit/schema_file/vocabulary.hpp"
+#include "toolkit/text/field_input.hpp"
+
+namespace monotable::toolkit {
+namespace {
+
+using shape = yaml_node::shape;
+
+constexpr std::size_t max_entities = 500;
+
+class schema_loader {
+ public:
+  schema_loader(schema_file& schema, problem_list& problems)
+      : schema_(schema), in_(problems), types_(in_, schema.storage) {}
+
+  void load(const yaml_node& root) {
+    if (root.kind != shape::map) {
+      in_.problems.add(root, "this is not a monotable schema, which starts with `monotable: 1`");
+      return;
+    }
+    const auto top =
+        in_.read_options(root, {"monotable", "table", "types", "entities", "patterns", "$schema"},
+                         {"monotable", "table"});
+    if (in_.whole_number(top["monotable"], 1) != 1)
+      in_.problems.add(*top["monotable"], "this release reads version 1 of the schema file");
+    if (top["table"] != nullptr) load_table(*top["table"]);
+    types_.declare(top["types"]);
+    const auto entities = in_.entries(top["entities"]);
+    if (entities.size() > max_entities)
+      in_.problems.add(*entities[max_entities].key, "a schema has at most 500 entities");
+    entity_names_ =
+        names_in(entities, [](const auto& entry) { return std::string_view(entry.key->text); });
+    for (std::size_t i = 0; i < std::min(entities.size(), max_entities); ++i)
+      load_entity(entities[i]);
+    for (const auto& entry : in_.entries(top["patterns"])) load_pattern(entry);
+  }
+
+ private:
+  key_attribute key_attribute_at(const yaml_node& node) {
+    if (node.kind != shape::map) return in_.text(&node);
+    const auto options = in_.read_options(node, {"name", "type"}, {"name"});
+    return {in_.text(options["name"]),
+            static_cast<key_type>(in_.choice(options["type"], key_type_words))};
+  }
+
+  /// The partition key's attributes, and the sort key's.
+  std::array<std::vector<key_attribute>, 2> key_at(const yaml_node* node) {
+    std::array<std::vector<key_attribute>, 2> sides;
+    const auto parts = in_.elements(node);
+    if (node != nullptr && (parts.empty() || parts.size() > 2))
+      in_.problems.add(*node, "a key is [partition] or [partition, sort]");
+    for (std::size_t side = 0; side < std::min(parts.size(), sides.size()); ++side) {
+      for (const yaml_node* attribute : in_.elements(parts[side]))
+        sides.at(side).push_back(key_attribute_at(*attribute));
+    }
+    return sides;
+  }
+
+  void load_index(table& home, const node_reader::entry& entry) {
+    const std::size_t before = in_.problems.count();
+    const auto options = in_.read_options(*entry.content, {"key", "local", "project"}, {"key"});
+    auto sides = key_at(options["key"]);
+    const bool local = in_.flag(options["local"]);
+    const yaml_node* project = options["project"];
+    const bool includes = project != nullptr && project->kind == shape::sequence;
+    const bool keys_only = !includes && in_.choice(project, {"all", "keys"}) == 1;
+    name_list included;
+    for (const yaml_node* attribute : in_.elements(includes ? project : nullptr))
+      included.push_back(in_.text(attribute));
+    if (in_.problems.count() != before) return;
+    in_.problems.check(*entry.key, [&] {
+      auto& [partition, sort] = sides;
+      if (local && sort.empty()) std::swap(partition, sort);
+      require(
+          !local || (sort.size() == 1 &&
+                     (partition.empty() || (partition.size() == 1 &&
+                                            partition[0].name == home.key().attributes[0].name))),
+          entry.key->text, "a local index has the table's partition key and one sort attribute");
+      if (local) partition.clear();
+      secondary_index index(entry.key->text,
+                            key_schema(std::span<const key_attribute>(partition),
+                                       std::span<const key_attribute>(sort)),
+                            local);
+      if (keys_only) index = index.keys_only();
+      home =
+          home.index(includes ? index.include(std::span<const std::string_view>(included)) : index);
+    });
+  }
+
+  void load_table(const yaml_node& node) {
+    const std::size_t before = in_.problems.count();
+    const auto options = in_.read_options(
+        node, {"name", "key", "indexes", "type_marker", "time_to_live"}, {"name", "key"});
+    const std::string_view name = in_.text(options["name"]);
+    const auto sides = key_at(options["key"]);
+    table* home = nullptr;
+    if (name.empty() || options["key"] == nullptr) return;
+    in_.problems.check(node, [&] {
+      const auto& [partition, sort] = sides;
+      require(partition.size() == 1 && sort.size() <= 1, name,
+              "a table's key has one partition attribute and at most one sort attribute");
+      home = &schema_.storage.keep(sort.empty() ? table(name, partition[0])
+                                                : table(name, partition[0], sort[0]));
+      if (const yaml_node* marker = options["type_marker"])
+        *home = to_value(*marker) == false ? home->no_type_marker()
+                                           : home->type_marker(in_.text(marker));
+      if (options["time_to_live"] != nullptr)
+        *home = home->time_to_live(in_.text(options["time_to_live"]));
+    });
+    if (home == nullptr) return;
+    for (const auto& entry : in_.entries(options["indexes"])) load_index(*home, entry);
+    if (in_.problems.count() == before) schema_.home = home;
+  }
+
+  void load_entity(const node_reader::entry& entry) {
+    const entity_model* entity =
+        toolkit::load_entity({in_, types_, schema_.storage, schema_.home, entity_names_}, entry);
+    if (entity == nullptr) return;
+    specs_.push_back(entity->spec);
+    if (in_.problems.check(*entry.key, [&] { check_newest_entity(*schema_.home, specs_); })) {
+      schema_.entities.push_back(entity);
+    } else {
+      specs_.pop_back();
+    }
+  }
+
+  void load_pattern(const node_reader::entry& entry) {
+    const auto options = in_.read_options(
+        *entry.content, {"entities", "by", "range", "index", "per_second"}, {"entities"});
+    access_pattern pattern{
+        entry.key->text, {}, {}, in_.text(options["range"]), in_.text(options["index"])};
+    in_.whole_number(options["per_second"], 0);
+    if (has(entity_names_, pattern.name))
+      in_.problems.add(*entry.key, "a pattern cannot have an entity's name");
+    if (options["entities"] != nullptr && in_.elements(options["entities"]).empty())
+      in_.problems.add(*options["entities"], "a pattern needs an entity");
+    if (schema_.home != nullptr)
+      in_.choice(options["index"], names_in(schema_.home->indexes(), &secondary_index::name));
+    std::vector<const yaml_node*> fields = in_.elements(options["by"]);
+    for (const yaml_node* field : fields) pattern.by.push_back(in_.text(field));
+    fields.push_back(options["range"]);
+    for (const yaml_node* name : in_.elements(options["entities"])) {
+      in_.choice(name, entity_names_);
+      const auto found =
+          std::ranges::find(schema_.entities, name->text,
+                            [](const entity_model* entity) { return entity->spec.name; });
+      if (found == schema_.entities.end()) continue;
+      pattern.entities.push_back(*found);
+      for (const yaml_node* field : fields) in_.choice(field, field_names(**found));
+    }
+    schema_.patterns.push_back(std::move(pattern));
+  }
+
+  schema_file& schema_;
+  node_reader in_;
+  type_loader types_;
+  name_list entity_names_;
+  std::vector<entity_spec> specs_;
+};
+
+}  // namespace
+
+schema_file schema_file::parse(const std::string& text, const std::string& name) {
+  schema_file schema;
+  problem_list problems(name);
+  const auto& root = schema.storage.keep(parse_yaml(text, problems));
+  schema_loader(schema, problems).load(*root);
+  problems.fail_if_any();
+  return schema;
+}
+
+schema_file schema_file::load(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  // Enough to see that a file is too large, without reading it all.
+  for (std::array<char, 65536> buffer{}; file && text.size() <= max_schema_bytes;) {
+    file.read(buffer.data(), buffer.size());
+    text.append(buffer.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  if (!file && !file.eof()) {
+    fail(errc::invalid_schema,
+         concat("cannot read the schema ", path, ": ", std::generic_category().message(errno),
+                "; name it with --schema, or make one with `monotable init`"));
+  }
+  return parse(text, path);
+}
+
+const entity_model& schema_file::entity(std::string_view name) const {
+  const name_list names =
+      names_in(entities, [](const entity_model* one) { return one->spec.name; });
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    fail(errc::invalid_command,
+         concat("the schema has no entity '", name, "'", suggestion(name, names)));
+  return *entities[static_cast<std::size_t>(found - names.begin())];
+}
+
+std::vector<entity_spec> schema_file::specs() const {
+  std::vector<entity_spec> all;
+  all.reserve(entities.size());
+  for (const entity_model* one : entities) all.push_back(one->spec);
+  return all;
+}
+
+}  // namespace monotable::toolkit

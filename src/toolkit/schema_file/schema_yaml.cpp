@@ -1,0 +1,242 @@
+#include "monotable/toolkit/schema_yaml.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "schema/entity_model.hpp"
+#include "toolkit/schema_file/structure_list.hpp"
+#include "toolkit/schema_file/vocabulary.hpp"
+#include "toolkit/text/expression_language.hpp"
+#include "toolkit/text/field_output.hpp"
+#include "value/attempt.hpp"
+
+namespace monotable::toolkit {
+namespace {
+
+using strings = std::vector<std::string>;
+
+/// A JSON string is a YAML one too, and cannot be taken for anything else.
+std::string in_quotes(std::string_view text) { return printable(json_string(text)); }
+
+std::string name_text(std::string_view name) {
+  const name_list special{"true", "false", "null", "yes", "no", "on", "off", "y", "n"};
+  std::string word(name);
+  std::erase_if(word, [](char c) { return c == '<' || c == '>' || c == '-'; });
+  const bool is_plain =
+      is_identifier(word) && is_identifier(name.substr(0, 1)) && !has(special, to_lower(name));
+  return is_plain ? std::string(name) : in_quotes(name);
+}
+
+std::string comma_separated(const strings& parts) {
+  return join(name_list(parts.begin(), parts.end()));
+}
+
+template <class Range>
+std::string list_of_names(const Range& names, std::string (*spell)(std::string_view) = name_text) {
+  strings parts;
+  std::ranges::transform(names, std::back_inserter(parts), spell);
+  return concat("[", comma_separated(parts), "]");
+}
+
+std::string key_text(const key_schema& key, bool local) {
+  std::array<strings, 2> sides;
+  for (std::size_t i = local ? 1 : 0; i < key.attributes.size(); ++i) {
+    const key_attribute& attribute = key.attributes[i];
+    const std::string name = name_text(attribute.name);
+    sides.at(i < key.partition_size ? 0 : 1)
+        .push_back(attribute.type == key_type::string
+                       ? name
+                       : fmt::format("{{name: {}, type: {}}}", name,
+                                     word_for(key_type_words, attribute.type)));
+  }
+  strings parts;
+  for (const strings& side : sides) {
+    if (!side.empty())
+      parts.push_back(side.size() == 1 ? side[0] : concat("[", comma_separated(side), "]"));
+  }
+  return concat("[", comma_separated(parts), "]");
+}
+
+class yaml_writer {
+ public:
+  yaml_writer(const table& home, std::span<const entity_spec> entities)
+      : home_(home), entities_(entities), structures_(structures_of(entities)) {
+    for (const type_spec* structure : structures_) {
+      std::string name(structure->name);
+      while (has(structure_names_, name) ||
+             std::ranges::find(basic_types, name, &basic_type::word) != basic_types.end())
+        name += '_';
+      structure_names_.push_back(name);
+    }
+  }
+
+  std::string write() {
+    write_table();
+    if (!structures_.empty()) out_ += "types:\n";
+    for (std::size_t i = 0; i < structures_.size(); ++i) {
+      out_ += fmt::format("  {}:\n", name_text(structure_names_[i]));
+      for (const field_spec& member : structures_[i]->members) write_field("    ", member, {});
+    }
+    out_ += "entities:\n";
+    for (const entity_spec& entity : entities_) write_entity(entity);
+    return out_;
+  }
+
+ private:
+  [[nodiscard]] std::string type_text(const type_spec& type) const {
+    std::string text;
+    if (type.element != nullptr) {
+      const std::string_view container = type.kind == field_kind::list ? "list" : "map";
+      text = concat(type.kind == field_kind::set ? "set" : container, "<", type_text(*type.element),
+                    ">");
+    } else {
+      text = type.kind == field_kind::structure ? structure_names_[position_of(structures_, type)]
+                                                : basic_type_of(type).word;
+    }
+    return type.optional ? concat("optional<", text, ">") : text;
+  }
+
+  void write_table() {
+    out_ += fmt::format("monotable: 1\ntable:\n  name: {}\n  key: {}\n", name_text(home_.name()),
+                        key_text(home_.key(), false));
+    if (const auto marker = home_.marker_attribute(); marker != "_type")
+      out_ += fmt::format("  type_marker: {}\n", marker.empty() ? "false" : name_text(marker));
+    if (!home_.expiry_attribute().empty())
+      out_ += fmt::format("  time_to_live: {}\n", name_text(home_.expiry_attribute()));
+    if (!home_.indexes().empty()) out_ += "  indexes:\n";
+    for (const secondary_index& index : home_.indexes()) {
+      strings options{"key: " + key_text(index.key(), index.is_local())};
+      if (index.is_local()) options.emplace_back("local: true");
+      if (index.projected() != projection::all)
+        options.push_back(concat(
+            "project: ", index.included().empty() ? "keys" : list_of_names(index.included())));
+      out_ += fmt::format("    {}: {{{}}}\n", name_text(index.name()), comma_separated(options));
+    }
+  }
+
+  void write_field(std::string_view indent, const field_spec& field, strings options) {
+    const bool expires = field.role == field_role::expiry;
+    if (field.stored_name !=
+        (expires && !home_.expiry_attribute().empty() ? home_.expiry_attribute() : field.name))
+      options.push_back("stored_as: " + name_text(field.stored_name));
+    if (field.stored_format != format::native && !expires)
+      options.push_back(concat("format: ", word_for(format_words, field.stored_format)));
+    if (const auto choices = innermost(*field.type).allowed_strings(); !choices.empty())
+      options.push_back("values: " + list_of_names(choices));
+    const std::string type = name_text(type_text(*field.type));
+    const bool has_code = field.type->guard != nullptr || field.type->on_update != nullptr;
+    out_ += fmt::format(
+        "{}{}: {}{}\n", indent, name_text(field.name),
+        options.empty() ? type : fmt::format("{{type: {}, {}}}", type, comma_separated(options)),
+        has_code ? "  # In C++, its codec also adds a condition or an update to writes." : "");
+  }
+
+  static void add_storage(const entity_spec& entity, const field_spec& field, strings& options) {
+    if (field.storage == field_storage::hidden) options.emplace_back("hidden: true");
+    if (field.storage == field_storage::packed)
+      options.push_back("pack: " + name_text(field.packed_in));
+    if (field.storage == field_storage::key_only && !is_held_by_fill(entity, field))
+      options.emplace_back("key_only: true");
+    if (field.gzip_cap != default_gzip_cap)
+      options.push_back(fmt::format("gzip_cap: {}", field.gzip_cap));
+    name_list pieces;
+    std::string delimiter;
+    for (const fill_spec& fill : entity.fills) {
+      if (fill.use != fill_spec::purpose::piece || fill.text != field.name) continue;
+      pieces.push_back(fill.attribute);
+      delimiter = fill.delimiter;
+    }
+    if (!pieces.empty())
+      options.push_back(fmt::format("split: {{delimiter: {}, into: {}}}", in_quotes(delimiter),
+                                    list_of_names(pieces)));
+  }
+
+  static strings options_of(const entity_spec& entity, const field_spec& field) {
+    strings options;
+    if (field.role == field_role::generated) {
+      options.push_back(concat("generate: ", word_for(id_words, field.generator)));
+    } else if (field.role != field_role::none) {
+      options.push_back(concat("role: ", word_for(field.role)));
+    }
+    if (const auto unique = std::ranges::find(entity.uniques, field.name, &unique_spec::field);
+        unique != entity.uniques.end()) {
+      strings terms;
+      if (!unique->within.empty()) terms.push_back("within: " + list_of_names(unique->within));
+      if (unique->ignore_case) terms.emplace_back("ignore_case: true");
+      options.push_back(terms.empty() ? "unique: true"
+                                      : concat("unique: {", comma_separated(terms), "}"));
+    }
+    if (!field.default_value.empty())
+      options.push_back("default: " + printable(plain_json(field.type, field.default_value.get())));
+    if (!field.references.empty()) options.push_back("references: " + name_text(field.references));
+    add_storage(entity, field, options);
+    return options;
+  }
+
+  void write_section(std::string_view title, const strings& lines) {
+    if (!lines.empty()) out_ += concat("    ", title, ":\n");
+    for (const std::string& line : lines) out_ += concat("      ", line, "\n");
+  }
+
+  void write_indexes(const entity_spec& entity) {
+    strings lines;
+    for (const secondary_index& index : home_.indexes()) {
+      const strings templates = declared_templates(entity, index.name());
+      condition when;
+      for (const sparse_spec& sparse : entity.sparse) {
+        if (sparse.index == index.name()) when = when && sparse.when();
+      }
+      std::string text = list_of_names(templates, in_quotes);
+      if (!when.empty())
+        text = concat("{", templates.empty() ? "" : concat("key: ", text, ", "),
+                      "when: ", in_quotes(print_condition(when)), "}");
+      if (!templates.empty() || !when.empty())
+        lines.push_back(concat(name_text(index.name()), ": ", text));
+    }
+    write_section("indexes", lines);
+  }
+
+  void write_entity(const entity_spec& entity) {
+    out_ += fmt::format("  {}:\n", name_text(entity.name));
+    if (entity.marker_value != entity.name)
+      out_ += fmt::format("    marked_as: {}\n", name_text(entity.marker_value));
+    if (const strings key = declared_templates(entity, {}); !key.empty())
+      out_ += fmt::format("    key: {}\n", list_of_names(key, in_quotes));
+    write_indexes(entity);
+    for (const auto use : {fill_spec::purpose::attribute, fill_spec::purpose::composite}) {
+      strings lines;
+      for (const fill_spec& fill : entity.fills) {
+        if (fill.use == use)
+          lines.push_back(concat(name_text(fill.attribute), ": ", in_quotes(fill.text)));
+      }
+      write_section(use == fill_spec::purpose::attribute ? "attributes" : "composites", lines);
+    }
+    strings constants;
+    for (const constant_spec& constant : entity.constants) {
+      constants.push_back(concat(name_text(constant.attribute), ": ",
+                                 printable(plain_json(nullptr, constant.content.get()))));
+    }
+    write_section("constants", constants);
+    out_ += "    fields:\n";
+    for (const field_spec& field : entity.fields)
+      write_field("      ", field, options_of(entity, field));
+  }
+
+  const table& home_;
+  std::span<const entity_spec> entities_;
+  std::vector<const type_spec*> structures_;
+  strings structure_names_;
+  std::string out_;
+};
+
+}  // namespace
+}  // namespace monotable::toolkit
+
+namespace monotable::detail {
+
+result<std::string> schema_yaml(const table& home, std::span<const entity_spec> entities) {
+  return attempt([&] { return toolkit::yaml_writer(home, entities).write(); });
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "monotable/schema/entity_spec.hpp"
+#include "toolkit/text/names.hpp"
+
+namespace monotable::toolkit {
+
+/// The nested structures that entities use, each once, after those that it holds.
+std::vector<const type_spec*> structures_of(std::span<const entity_spec> entities);
+
+/// The position in `structures` of a structure, optional or not.
+std::size_t position_of(const std::vector<const type_spec*>& structures, const type_spec& type);
+
+/// The type inside any lists, sets and maps.
+const type_spec& innermost(const type_spec& type);
+
+/// The templates that the entity declares for a key: none, one for each attribute, or for a local
+/// index just the sort key's. An index that the entity is in only through others' has none.
+std::vector<std::string> declared_templates(const entity_spec& entity, std::string_view index);
+
+/// Whether a key-only field is so because a composite or a split holds it.
+bool is_held_by_fill(const entity_spec& entity, const field_spec& field);
+
+}  // namespace monotable::toolkit

@@ -1,0 +1,279 @@
+#include "toolkit/schema_file/yaml_tree.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "wire/json_document.hpp"
+
+namespace monotable::toolkit {
+namespace {
+
+using shape = yaml_node::shape;
+
+constexpr std::size_t max_depth = 40;
+/// Counted with each alias expanded.
+constexpr std::size_t max_weight = 4 * max_schema_bytes;
+constexpr std::size_t node_weight = 16;
+constexpr std::size_t max_problems = 100;
+
+yaml_node node_at(const YAML::Mark& mark, shape kind = shape::null) {
+  return {kind, mark.line + 1, mark.column + 1};
+}
+
+class tree_builder final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (root) throw YAML::ParserException(mark, "the file holds more than one document");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    open(mark, shape::null, anchor);
+    close();
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& text) override {
+    if (!is_utf8(text)) throw YAML::ParserException(mark, "the text is not valid UTF-8");
+    open(mark, shape::scalar, anchor);
+    open_.back().node.text = text;
+    open_.back().node.quoted = tag != "?";
+    weigh(mark, text.size());
+    close();
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end())
+      throw YAML::ParserException(mark, "an alias cannot stand inside its own anchor");
+    weigh(mark, found->second.weight);
+    check_depth(mark, open_.size() + found->second.height);
+    add(found->second);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(mark, shape::sequence, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(mark, shape::map, anchor);
+  }
+  void OnMapEnd() override { close(); }
+
+  std::shared_ptr<const yaml_node> root;
+
+ private:
+  struct unfinished {
+    yaml_node node;
+    YAML::anchor_t anchor;
+    std::size_t weight_before;
+    std::size_t height = 1;
+  };
+  struct finished {
+    std::shared_ptr<const yaml_node> node;
+    std::size_t weight, height;
+  };
+
+  static void check_depth(const YAML::Mark& mark, std::size_t depth) {
+    if (depth > max_depth)
+      throw YAML::ParserException(mark, "the file is nested more than 40 levels deep");
+  }
+
+  void weigh(const YAML::Mark& mark, std::size_t more) {
+    weight_ += more;
+    if (weight_ > max_weight)
+      throw YAML::ParserException(mark, "with its aliases expanded, the file is larger than 4 MiB");
+  }
+
+  void open(const YAML::Mark& mark, shape kind, YAML::anchor_t anchor) {
+    open_.push_back({node_at(mark, kind), anchor, weight_});
+    check_depth(mark, open_.size());
+    weigh(mark, node_weight);
+  }
+
+  void close() {
+    unfinished last = std::move(open_.back());
+    open_.pop_back();
+    const finished done{std::make_shared<yaml_node>(std::move(last.node)),
+                        weight_ - last.weight_before, last.height};
+    if (last.anchor != YAML::NullAnchor) anchors_.insert_or_assign(last.anchor, done);
+    add(done);
+  }
+
+  void add(const finished& child) {
+    if (open_.empty()) {
+      root = child.node;
+      return;
+    }
+    open_.back().node.children.push_back(child.node);
+    open_.back().height = std::max(open_.back().height, child.height + 1);
+  }
+
+  std::vector<unfinished> open_;
+  std::map<YAML::anchor_t, finished> anchors_;
+  std::size_t weight_ = 0;
+};
+
+}  // namespace
+
+void problem_list::add(const yaml_node& at, std::string_view message) {
+  ++count_;
+  const bool is_repeat = std::ranges::any_of(problems_, [&](const problem& earlier) {
+    return earlier.line == at.line && earlier.message == message;
+  });
+  if (!is_repeat) problems_.push_back({at.line, at.column, std::string(message)});
+}
+
+bool problem_list::check(const yaml_node& at, function_ref<void()> check) {
+  if (problems_.size() >= max_problems) fail_if_any();
+  try {
+    check();
+    return true;
+  } catch (const exception& failure) {
+    const std::string& field = failure.error().field();
+    add(at, field.empty() ? failure.error().cause()
+                          : concat("'", field, "': ", failure.error().cause()));
+    return false;
+  }
+}
+
+void problem_list::fail_if_any() {
+  if (problems_.empty()) return;
+  std::ranges::stable_sort(problems_, {},
+                           [](const problem& one) { return std::pair(one.line, one.column); });
+  std::string lines =
+      fmt::format("the schema has {} fault{}", problems_.size(), problems_.size() == 1 ? "" : "s");
+  if (problems_.size() >= max_problems) lines += " or more";
+  for (const problem& one : problems_)
+    lines += fmt::format("\n{}:{}:{}: {}", printable(file_), one.line, one.column,
+                         printable(one.message));
+  fail(errc::invalid_schema, lines);
+}
+
+std::shared_ptr<const yaml_node> parse_yaml(const std::string& text, problem_list& problems) {
+  tree_builder builder;
+  try {
+    if (text.size() > max_schema_bytes)
+      throw YAML::ParserException({}, "a schema file has at most 1 MiB");
+    std::istringstream input(text);
+    for (YAML::Parser parser(input); parser.HandleNextDocument(builder);) {
+    }
+    if (!builder.root)
+      throw YAML::ParserException({}, "the file is empty; `monotable init` writes a starter");
+  } catch (const YAML::Exception& failure) {
+    problems.add(node_at(failure.mark), failure.msg);
+  }
+  problems.fail_if_any();
+  return builder.root;
+}
+
+const yaml_node* node_reader::options::operator[](std::string_view key) const {
+  const auto found =
+      std::ranges::find_if(entries_, [key](const entry& one) { return one.key->text == key; });
+  return found != entries_.end() ? found->content : nullptr;
+}
+
+std::vector<node_reader::entry> node_reader::entries(const yaml_node* map) {
+  std::vector<entry> found;
+  if (map == nullptr || map->kind == shape::null) return found;
+  if (map->kind != shape::map) problems.add(*map, "expected names and values, as in {name: value}");
+  std::set<std::string_view> seen;
+  for (std::size_t i = 0; map->kind == shape::map && i + 1 < map->children.size(); i += 2) {
+    const yaml_node& key = *map->children[i];
+    problems.check(key, [&] {
+      if (key.kind != shape::scalar || key.text.empty())
+        fail(errc::invalid_schema, "expected a name");
+      if (!seen.insert(key.text).second)
+        fail(errc::invalid_schema, concat("'", key.text, "' is given twice"));
+      found.push_back({&key, map->children[i + 1].get()});
+    });
+  }
+  return found;
+}
+
+node_reader::options node_reader::read_options(const yaml_node& map, const name_list& allowed,
+                                               const name_list& required) {
+  std::vector<entry> known = entries(&map);
+  const auto unknown = std::erase_if(known, [&](const entry& one) {
+    return !problems.check(*one.key, [&] {
+      if (std::ranges::find(allowed, one.key->text) == allowed.end()) {
+        fail(errc::invalid_schema,
+             concat("unknown key '", one.key->text, "'", suggestion(one.key->text, allowed)));
+      }
+    });
+  });
+  options read(std::move(known));
+  // An unknown key is most likely the missing one, misspelt.
+  for (const std::string_view key :
+       unknown == 0 && (map.kind == shape::map || map.kind == shape::null) ? required
+                                                                           : name_list()) {
+    if (read[key] == nullptr) problems.add(map, concat("'", key, "' is missing"));
+  }
+  return read;
+}
+
+std::vector<const yaml_node*> node_reader::elements(const yaml_node* sequence) {
+  std::vector<const yaml_node*> found;
+  if (sequence == nullptr) return found;
+  if (sequence->kind != shape::sequence) return {sequence};
+  found.reserve(sequence->children.size());
+  for (const auto& child : sequence->children) found.push_back(child.get());
+  return found;
+}
+
+std::string_view node_reader::text(const yaml_node* scalar) {
+  if (scalar == nullptr) return {};
+  problems.check(*scalar, [scalar] {
+    if (scalar->kind == shape::map)
+      fail(errc::invalid_schema, "expected text; a template that starts with '{' needs quotes");
+    if (scalar->kind != shape::scalar || scalar->text.empty())
+      fail(errc::invalid_schema, "expected text");
+  });
+  return scalar->text;
+}
+
+std::size_t node_reader::choice(const yaml_node* scalar, const name_list& choices,
+                                std::size_t otherwise) {
+  const std::string_view given = text(scalar);
+  const auto found = std::ranges::find(choices, given);
+  if (given.empty()) return otherwise;
+  if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
+  problems.add(*scalar, concat("'", given, "' is not known here", suggestion(given, choices)));
+  return otherwise;
+}
+
+bool node_reader::flag(const yaml_node* scalar) {
+  return choice(scalar, {"false", "true", "False", "True", "FALSE", "TRUE"}) % 2 == 1;
+}
+
+std::size_t node_reader::whole_number(const yaml_node* scalar, std::size_t otherwise) {
+  if (text(scalar).empty()) return otherwise;
+  const std::int64_t number = decimal::parse(scalar->text).value_or(-1).to_int64().value_or(-1);
+  if (number < 0) problems.add(*scalar, "expected a whole number");
+  return number < 0 ? otherwise : static_cast<std::size_t>(number);
+}
+
+value to_value(const yaml_node& node) {
+  if (node.kind == shape::scalar) {
+    if (node.quoted) return node.text;
+    if (node.text == "true" || node.text == "false") return node.text == "true";
+    const auto number = decimal::parse(node.text);
+    return number ? value(*number) : value(node.text);
+  }
+  list elements;
+  for (const auto& child : node.children) elements.push_back(to_value(*child));
+  if (node.kind != shape::map)
+    return node.kind == shape::null ? value() : value(std::move(elements));
+  item members;
+  for (std::size_t i = 0; i + 1 < elements.size(); i += 2) {
+    if (!members.emplace(node.children[i]->text, std::move(elements[i + 1])).second)
+      fail(errc::invalid_schema, "a key is given twice");
+  }
+  return members;
+}
+
+}  // namespace monotable::toolkit

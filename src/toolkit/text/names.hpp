@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/entity_model.hpp"
+#include "value/text.hpp"
+
+namespace monotable::toolkit {
+
+using namespace detail;  // The toolkit is built on the library's insides.
+
+using name_list = std::vector<std::string_view>;
+
+template <class Range, class Name>
+name_list names_in(const Range& things, Name name) {
+  name_list names;
+  for (const auto& thing : things)
+    names.emplace_back(
+        std::invoke(name, thing));  // NOLINT(performance-inefficient-vector-operation)
+  return names;
+}
+
+std::string join(std::span<const std::string_view> names, std::string_view separator = ", ");
+
+/// In lower case, with no spaces or punctuation: "Order ID" and `order_id` are alike.
+std::string loose_name(std::string_view name);
+
+/// "; did you mean 'x'?" for a near miss, and otherwise a list of the choices.
+std::string suggestion(std::string_view wrong, std::span<const std::string_view> choices);
+
+/// Letters, digits and `_`, not starting with a digit.
+bool is_identifier(std::string_view name);
+
+/// In quotes, as JSON has it.
+std::string json_string(std::string_view text);
+
+/// With controls and text-direction overrides as \uXXXX, so that it cannot command a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace monotable::toolkit

@@ -1,0 +1,109 @@
+#include "toolkit/transfer/athena.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+namespace monotable::toolkit {
+namespace {
+
+/// Athena's names have only small letters, digits and underscores.
+std::string athena_name(std::string_view name, std::set<std::string>& taken) {
+  std::string plain = to_lower(name);
+  std::ranges::replace_if(plain, [](char c) { return !is_identifier(std::string{'_', c}); }, '_');
+  while (!taken.insert(plain).second) plain += '_';
+  return plain;
+}
+
+std::string sql_string(std::string_view text) {
+  std::string literal = "'";
+  for (const char c : printable(text))
+    literal.append(c == '\'' || c == '\\' ? "\\" : "").push_back(c);
+  return literal + "'";
+}
+
+/// What Athena cannot hold exactly, or cannot name, is a string.
+std::string type_of(const type_spec& type, int depth) {
+  constexpr int deepest = 4;
+  if (type.kind == field_kind::integer)
+    return type.most > std::numeric_limits<std::int64_t>::max() ? "decimal(20,0)" : "bigint";
+  if (type.kind == field_kind::floating) return "double";
+  if (type.kind == field_kind::boolean) return "boolean";
+  if (depth == deepest) return "string";
+  if (type.element != nullptr)
+    return concat(type.kind == field_kind::map ? "map<string," : "array<",
+                  type_of(*type.element, depth + 1), ">");
+  if (type.members.empty() || !std::ranges::all_of(type.members, is_identifier, &field_spec::name))
+    return "string";
+  std::string members;
+  for (const field_spec& member : type.members)
+    members +=
+        concat(members.empty() ? "`" : ",`", member.name, "`:", type_of(*member.type, depth + 1));
+  return concat("struct<", members, ">");
+}
+
+std::string type_of(const athena_table::column& column, bool is_csv) {
+  // The CSV reader fails on an empty cell in any column but a string.
+  if (is_csv && (column.field->optional ||
+                 !(is_number(column.field->kind) || column.field->kind == field_kind::boolean)))
+    return "string";
+  if (column.field->kind != field_kind::decimal) return type_of(*column.field->type, 0);
+  return column.whole_digits + column.fraction_digits <= decimal::max_digits
+             ? fmt::format("decimal(38,{})", column.fraction_digits)
+             : "string";
+}
+
+}  // namespace
+
+athena_table::athena_table(const text_row& row, std::string file_name)
+    : name(std::move(file_name)) {
+  for (const text_row::cell& cell : row.cells()) columns.push_back({cell.field});
+}
+
+void athena_table::measure(const text_row& row) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const text_row::cell& cell = row.cells()[i];
+    if (cell.field->kind != field_kind::decimal || !cell.present) continue;
+    const std::size_t point = std::min(cell.text.find('.'), cell.text.size());
+    columns[i].whole_digits =
+        std::max(columns[i].whole_digits, point - (cell.text.starts_with('-') ? 1 : 0));
+    columns[i].fraction_digits = std::max(columns[i].fraction_digits,
+                                          cell.text.size() - std::min(point + 1, cell.text.size()));
+  }
+}
+
+std::string athena_definitions(std::span<const athena_table> tables, bool is_csv,
+                               std::string_view location) {
+  std::string sql =
+      "-- Copy each file into the S3 folder that its table names, and run each statement by "
+      "itself.\n"
+      "-- Times are ISO 8601 text: read them with from_iso8601_timestamp.\n";
+  std::set<std::string> table_names;
+  for (const athena_table& table : tables) {
+    std::set<std::string> column_names;
+    std::string columns;
+    std::string properties;
+    for (const athena_table::column& column : table.columns) {
+      const std::string name = athena_name(column.field->name, column_names);
+      columns +=
+          fmt::format("{}\n  `{}` {}", columns.empty() ? "" : ",", name, type_of(column, is_csv));
+      if (name != column.field->name)
+        properties += fmt::format(", 'mapping.{}' = {}", name, sql_string(column.field->name));
+    }
+    sql += fmt::format("\nCREATE EXTERNAL TABLE `{}` ({}\n)\n",
+                       athena_name(table.name, table_names), columns);
+    sql += is_csv ? "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'\n"
+                  : concat(
+                        "ROW FORMAT SERDE 'org.openx.data.jsonserde.JsonSerDe'\nWITH "
+                        "SERDEPROPERTIES ('case.insensitive' = 'false'",
+                        properties, ")\n");
+    sql += concat("LOCATION ",
+                  sql_string(concat(location, location.ends_with('/') ? "" : "/", table.name, "/")),
+                  is_csv ? "\nTBLPROPERTIES ('skip.header.line.count' = '1');\n" : ";\n");
+  }
+  return sql;
+}
+
+}  // namespace monotable::toolkit

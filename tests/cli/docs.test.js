@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { dirname } from "node:path";
+import { program, root, testInFolder } from "./support.js";
+
+const blocks = (page, language) =>
+  [...fs.readFileSync(`${root}docs/${page}.md`, "utf8").matchAll(/^```(\w*).*\n([^]*?)^```/gm)]
+    .filter((block) => block[1] === language)
+    .map((block) => block[2]);
+
+for (const page of ["command-line", "import-and-export"]) {
+  testInFolder(`the commands in ${page}.md run`, (project) => {
+    project.env.PATH = `${dirname(program)}:${project.env.PATH}`;
+    const { status, stderr } = project.shell(
+      ["rm monotable.yaml", ...blocks(page, "sh")].join("\n"),
+    );
+    assert.equal(status, 0, stderr);
+    assert.ok(project.files().includes("shop.db"));
+  });
+}
+
+testInFolder("the schema in schema-file.md loads", (project) => {
+  project.write("monotable.yaml", blocks("schema-file", "yaml")[0]);
+  assert.match(project.ok("generate", "cpp").stdout, /struct Order \{/);
+});

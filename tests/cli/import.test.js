@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { testInFolder, testOnTable } from "./support.js";
+
+const customers = (project) =>
+  project.items("scan", "Customer").sort((a, b) => a.customer_id.localeCompare(b.customer_id));
+
+const expected = [
+  {
+    customer_id: "c1",
+    name: "Zoë",
+    zip: "05021",
+    joined: "2027-03-25T00:00:00.000Z",
+    balance: 1234.5,
+  },
+  { customer_id: "c2", name: "Bo", joined: "2027-02-01T00:00:00.000Z", balance: 0.125 },
+];
+const clean =
+  "customer_id,name,zip,joined,balance\nc1,Zoë,05021,2027-03-25,1234.5\nc2,Bo,,2027-02-01,0.125\n";
+const savedAs = {
+  "clean CSV": clean,
+  gzip: gzipSync(clean),
+  "JSON Lines": expected.map((row) => JSON.stringify(row)).join("\n"),
+  tabs: clean.replaceAll(",", "\t"),
+  "a German sheet":
+    "\ufeffKunden 2027;;;;\r\n;;;;\r\nCustomer ID;NAME; Zip ;Joined;Balance\r\n" +
+    "c1;Zoë;05021;25.03.2027;1.234,50\r\n\r\nc2;Bo;;01.02.2027;0,125\r\n;;;;\r\n",
+  "an American sheet":
+    'CustomerId,Name,ZIP,Joined,Balance\nc1,Zoë,05021,3/25/2027,"1,234.50"\nc2,Bo,,"Feb 1, 2027",.125',
+};
+
+for (const [way, content] of Object.entries(savedAs)) {
+  testOnTable(`import reads ${way}`, (project) => {
+    project.ok("import", "Customer", project.write("rows", content));
+    assert.deepEqual(
+      customers(project),
+      expected.map((row) => ({ _type: "Customer", ...row, interests: [] })),
+    );
+  });
+}
+
+testOnTable("an ambiguous file names the option that settles it", (project) => {
+  const dates = project.write("dates.csv", "customer_id,name,joined\nc1,Ann,01/02/2027\n");
+  project.fails(/--date-order/, "import", "Customer", dates);
+  project.ok("import", "Customer", dates, "--date-order", "dmy");
+  const latin = project.write("latin.csv", Buffer.from("customer_id,name\nc2,Zoë\n", "latin1"));
+  project.fails(/--encoding/, "import", "Customer", latin);
+  project.ok("import", "Customer", latin, "--encoding", "windows-1252");
+  const [first, second] = customers(project);
+  assert.deepEqual([first.joined, second.name], ["2027-02-01T00:00:00.000Z", "Zoë"]);
+});
+
+testOnTable("bad rows are named, and nothing is written", (project) => {
+  const file = project.write(
+    "bad.csv",
+    'customer_id,name,age\nc1,"A\nB",1\nc2,Bo,old\nc3,Cy,3\nc3,Di,4\n',
+  );
+  const { stderr } = project.fails(/nothing was written/, "import", "Customer", file);
+  assert.match(stderr, /line 4.*age.*old/);
+  assert.match(stderr, /line 6.*line 5/);
+  assert.deepEqual(customers(project), []);
+  project.fails(/not imported/, "import", "Customer", file, "--skip-bad-rows");
+  assert.equal(customers(project)[0].name, "A\nB");
+});
+
+testOnTable("an unknown column must be mapped or ignored", (project) => {
+  const words = [
+    "import",
+    "Customer",
+    project.write("a.csv", "customer_id,name,Postcode,Notes\nc1,Ann,01,x\n"),
+  ];
+  project.fails(/Postcode/, ...words);
+  project.ok(...words, "--map", "Postcode=zip", "--ignore-column", "Notes");
+  assert.equal(customers(project)[0].zip, "01");
+});
+
+testOnTable("a different existing item is kept unless asked", (project) => {
+  project.create("Customer", { customer_id: "c1", name: "Ann" });
+  const file = project.write("a.csv", "customer_id,name\nc1,Bo\n");
+  project.fails(/--overwrite/, "import", "Customer", file);
+  assert.equal(customers(project)[0].name, "Ann");
+  project.ok("import", "Customer", file, "--overwrite");
+  assert.equal(customers(project)[0].name, "Bo");
+});
+
+for (const signal of ["SIGKILL", "SIGINT"]) {
+  testOnTable(`after ${signal}, running again leaves each row once`, async (project) => {
+    const totals = Array.from({ length: 600 }, (_, i) => i >> 1);
+    const file = project.write(
+      "orders.csv",
+      "customer_id,total\n" + totals.map((n) => `c1,${n}\n`).join(""),
+    );
+    const first = project.start("import", "Order", file, "--capacity", "40");
+    while (project.items("scan", "--limit", "1").length === 0) await sleep(20);
+    first.kill(signal);
+    assert.deepEqual(await once(first, "exit"), signal === "SIGINT" ? [130, null] : [null, signal]);
+    assert.ok(project.items("scan").length < totals.length);
+    project.ok("import", "Order", file);
+    assert.deepEqual(
+      project
+        .items("scan")
+        .map((order) => order.total)
+        .sort((a, b) => a - b),
+      totals,
+    );
+  });
+}
+
+testOnTable("DynamoDB JSON is written as it is", (project) => {
+  const item = (id) => ({
+    pk: { S: `CUSTOMER#${id}` },
+    sk: { S: "PROFILE" },
+    customer_id: { S: id },
+    name: { S: "Ann" },
+  });
+  project.shell("mkdir -p s3/AWSDynamoDB/01/data");
+  project.write(
+    "s3/AWSDynamoDB/01/data/a.json.gz",
+    gzipSync(JSON.stringify({ Item: item("c1") }) + "\n"),
+  );
+  const manifest = { itemCount: 1, dataFileS3Key: "prefix/AWSDynamoDB/01/data/a.json.gz" };
+  project.write("s3/AWSDynamoDB/01/manifest-files.json", JSON.stringify(manifest) + "\n");
+  project.ok("import", "s3");
+  const model = {
+    ModelName: "m",
+    DataModel: [
+      { TableName: "Shop", TableData: [item("c2")], TableFacets: [{ TableData: [item("c3")] }] },
+    ],
+  };
+  project.ok("import", project.write("model.json", JSON.stringify(model, null, 2)));
+  assert.deepEqual(
+    customers(project).map((one) => one.customer_id),
+    ["c1", "c2", "c3"],
+  );
+});
+
+testInFolder("a line has a limit", (project) => {
+  const file = project.write("long.gz", gzipSync("customer_id,name\nc1," + "x".repeat(40e6)));
+  project.fails(/32 MiB/, "--dry-run", "import", "Customer", file);
+});

@@ -1,0 +1,92 @@
+// A schema file, the header made from it, and the file written from that header all agree.
+
+#include <monotable/toolkit/schema_yaml.hpp>
+
+#include "everything.hpp"
+#include "operation/operation.hpp"
+#include "support/checks.hpp"
+#include "toolkit/commands/item_commands.hpp"
+#include "toolkit/text/field_output.hpp"
+#include "wire/plain_json.hpp"
+
+namespace {
+
+namespace kit = mt::toolkit;
+using mt::detail::write_kind;
+
+const mt::timestamp noon = at("2027-01-02T12:00:00Z");
+
+/// A transaction's token is random.
+std::string body_of(mt::detail::command_ref command) {
+  std::string body = mt::detail::first_request({}, command, noon).value().body;
+  constexpr std::string_view token = R"("ClientRequestToken":")";
+  if (const std::size_t start = body.find(token); start != std::string::npos) {
+    body.erase(start, body.find('"', start + token.size()) - start);
+  }
+  // The order of an object's members means nothing.
+  return kit::plain_json(nullptr, mt::detail::parse_plain_json(body));
+}
+
+template <class Command>
+void expect_same(const Command& typed, const auto& from_file) {
+  EXPECT_EQ(body_of(&typed.spec()), body_of(&from_file));
+}
+
+class BothWays : public testing::TestWithParam<bool> {
+ protected:
+  const kit::schema_file file =
+      GetParam() ? kit::schema_file::load(EVERYTHING_SCHEMA)
+                 : kit::schema_file::parse(mt::to_schema_file(every::schema).value(), "written");
+  const mt::detail::entity_model& order = file.entity("Sales Order");
+};
+
+INSTANTIATE_TEST_SUITE_P(OriginalAndWritten, BothWays, testing::Bool());
+
+TEST_P(BothWays, WriteTheSameOrders) {
+  const std::string price = GetParam() ? "unit price" : "unit_price";
+  for (const int total : {999, 1000}) {
+    every::SalesOrder typed{"c#1", "o1"};
+    typed.total = total;
+    typed.lines = {{"mug", 3}};
+    typed.note = "fragile";
+    typed.expires = noon;
+    const std::string json =
+        R"({"customer-id": "c#1", "order_id": "o1", "lines": [{"sku": "mug", ")" + price +
+        R"(": 3}], "note": "fragile",
+        "expires": "2027-01-02T12:00:00Z", "total": )" +
+        std::to_string(total) + "}";
+    expect_same(mt::create<every::sales_orders>(typed),
+                kit::whole_write_from(write_kind::create, order, json));
+  }
+}
+
+TEST_P(BothWays, WriteTheSameFieldOptionsAndClaims) {
+  every::Class typed{"c1", "north", "s", "b", "Ann@example.com"};
+  typed.city = "Oslo";
+  typed.street = "Main";
+  typed.phone = "47-123";
+  typed.born = at("1990-05-06T00:00:00Z");
+  typed.score = 1.5;
+  typed.anything = true;
+  expect_same(mt::create<every::classes>(typed),
+              kit::whole_write_from(write_kind::create, file.entity("class"), R"({
+      "id": "c1", "region": "north", "shelf": "s", "bin": "b", "e-mail": "Ann@example.com", "city": "Oslo", "street": "Main",
+      "phone": "47-123", "born": "1990-05-06", "score": 1.5, "anything": true})"));
+}
+
+TEST_P(BothWays, ReadTheSame) {
+  expect_same(mt::get<every::sales_orders>("c1", "o1"),
+              kit::get_from(order, {"customer-id=c1", "order_id=o1"}));
+  kit::query_arguments query{"Sales Order", {"customer-id=c1"}};
+  auto read = kit::query_from(file, query);
+  kit::add_where(read, "total > 5");
+  expect_same(
+      mt::query<every::sales_orders>("c1").filter(attr<&every::SalesOrder::total> > 5).follow(),
+      read);
+}
+
+TEST_P(BothWays, CreateTheSameTable) {
+  expect_same(mt::create_table(every::schema), mt::detail::table_spec{file.home, true, "ttl", {}});
+}
+
+}  // namespace

@@ -1,0 +1,56 @@
+# Uses every feature of the schema file, and names that C++ does not allow.
+monotable: 1
+table:
+  name: Every-thing
+  key: [pk, sk]
+  type_marker: kind
+  time_to_live: ttl
+  indexes:
+    by-status: {key: [gsi1pk, gsi1sk], project: [total]}
+    big: {key: [gsi2pk, {name: gsi2sk, type: number}], project: keys}
+    recent: {key: [lsi], local: true}
+    wide: {key: [[region, shelf], [bin]]}
+types:
+  Line: {sku: {type: string, stored_as: s}, unit price: decimal, parts: list<Line>}
+entities:
+  Sales Order:
+    key: ["C#{customer-id}", "O#{order_id}"]
+    marked_as: SO
+    indexes:
+      by-status: ["S#{status}", "{placed}"]
+      big: {key: [BIG, "{total}"], when: "total >= 1000 and status != 'on hold'"}
+      recent: ["{placed}"]
+    attributes: {label: "{status}#{order_id}"}
+    constants: {source: web, level: 2}
+    fields:
+      customer-id: {type: string, references: class, key_only: true}
+      order_id: {type: string, generate: ulid}
+      status: {type: string, values: [open, on hold, "2nd"], default: open}
+      placed: {type: timestamp, role: created}
+      total: decimal
+      lines: list<Line>
+      note: {type: optional<string>, format: gzip, gzip_cap: 4096}
+      version: {type: int, role: revision}
+      expires: {type: optional<timestamp>, role: ttl}
+  class:
+    key: ["C#{id}", PROFILE]
+    indexes:
+      wide: [["{region}", "{shelf}"], ["{bin}"]]
+    composites: {place: "{city}#{street}"}
+    fields:
+      id: string
+      region: string
+      shelf: string
+      bin: string
+      e-mail: {type: string, unique: {within: [region], ignore_case: true}}
+      größe: {type: uint8, default: 7}
+      'say "hi"': {type: string, stored_as: hi, default: "a\\b\n\"c\""}
+      city: string
+      street: string
+      phone: {type: string, split: {delimiter: "-", into: [area, number]}}
+      born: {type: timestamp, format: date}
+      score: {type: double, pack: extra}
+      tags: {type: set<string>, pack: extra}
+      counts: map<int>
+      cache: {type: string, hidden: true}
+      anything: any
