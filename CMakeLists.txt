@@ -17,11 +17,15 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${MONOTABLE_WERROR}>:-Werror>)
   # When it optimises, g++ 12 reports these falsely inside std::string and std::vector.
   add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overread>")
-  if(CMAKE_UNITY_BUILD)
-    # g++ takes a .cpp file that a unity build includes for a header.
-    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-  endif()
 endif()
+
+# Compiling many files as one parses the standard headers once, which is most of the time.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+# g++ takes a .cpp file that is included in this way for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)

@@ -12,7 +12,8 @@ int main(int /*argc*/, char** argv) {
 
   const int connection = socket(AF_INET, SOCK_STREAM, 0);
   const sockaddr_in address = loopback(std::stoi(run.url.substr(run.url.rfind(':') + 1)));
-  expect(connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
+  expect(connection >= 0 &&
+             connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
          "connect");
   tls_connection server(SSL_CTX_new(TLS_client_method()), connection);
   expect(SSL_connect(server.get()) == 1, "handshake");

@@ -50,7 +50,7 @@ int main(int /*argc*/, char** argv) try {
   sockaddr_in address = loopback(0);
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(listener, generic, size) != 0 || listen(listener, 1024) != 0 ||
+  if (listener < 0 || bind(listener, generic, size) != 0 || listen(listener, 1024) != 0 ||
       getsockname(listener, generic, &size) != 0)
     return 1;
   std::cout << ntohs(address.sin_port) << '\n' << std::flush;

@@ -15,8 +15,8 @@ inline void require(bool holds) {
 /// Each fuzzer defines this. It may throw `monotable::exception`, and nothing else.
 void try_input(std::string_view input);
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(misc-definitions-in-headers)
+// NOLINTNEXTLINE(misc-definitions-in-headers)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     try_input({reinterpret_cast<const char*>(data), size});
   } catch (const mt::exception& refusal) {

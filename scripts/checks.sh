@@ -27,7 +27,8 @@ check_layers() {
 
 # The unity build's files, under the name that makes clang's analyser look into what they include.
 tidy_inputs() {
-  local unit
+  local unit settings
+  for settings in */.clang-tidy; do cp "$settings" "build/lint/$settings"; done
   grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v /tests/docs/ | while read -r unit; do
     sed 's|\.cpp"$|& // NOLINT(bugprone-suspicious-include)|' "$unit" >"${unit%/*}/UnifiedSource_${unit##*/}"
     echo "${unit%/*}/UnifiedSource_${unit##*/}"
@@ -47,7 +48,8 @@ run_lint() {
 
   configure lint "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
     -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON
-  tidy_inputs | xargs -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p build/lint --config-file .clang-tidy \
+  build lint --target tests/toolkit_{tests,user}_generated/everything.hpp
+  tidy_inputs | xargs -n 1 -P "$(nproc)" clang-tidy-19 --quiet -p build/lint \
     2> >(grep -v 'warnings\? generated' >&2)
   configure_sdk_bench
   clang-tidy-19 --quiet -p build/sdk-bench bench/sdk/core_client.cpp

@@ -45,11 +45,7 @@ need_node_modules() {
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent --ignore-scripts --no-audit --no-fund
 }
 
-# Compiling many files as one parses the standard headers once, which is most of the time.
-configure() {
-  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 "${@:2}"
-}
+configure() { cmake -S . -B "build/$1" -G Ninja --log-level=WARNING "${@:2}"; }
 build() { cmake --build "build/$1" -j "$(nproc)" "${@:2}"; }
 run_ctest() { ctest --test-dir "build/$1" -j "$(nproc)" --output-on-failure --no-tests=error "${@:2}"; }
 

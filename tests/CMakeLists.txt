@@ -21,6 +21,8 @@ foreach(suite unit engine guarantees client toolkit)
   gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${suite} TIMEOUT 600)
 endforeach()
 target_compile_definitions(client_tests PRIVATE LAMBDA_PROGRAM="$<TARGET_FILE:lambda>")
+# Asio 1.22 does not see that clang has coroutines.
+target_compile_definitions(client_tests PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
 add_dependencies(client_tests lambda)
 target_link_libraries(toolkit_tests PRIVATE monotable::toolkit)
 target_compile_definitions(toolkit_tests PRIVATE EVERYTHING_SCHEMA="${CMAKE_CURRENT_SOURCE_DIR}/toolkit/everything.yaml")
@@ -42,6 +44,9 @@ set_tests_properties(example.command_line PROPERTIES LABELS examples PASS_REGULA
 
 add_executable(package_user package/main.cpp)
 target_link_libraries(package_user PRIVATE monotable::monotable)
+add_executable(toolkit_user package/with_toolkit.cpp)
+target_link_libraries(toolkit_user PRIVATE monotable::toolkit)
+monotable_generate_cpp(toolkit_user SCHEMA toolkit/everything.yaml HEADER everything.hpp NAMESPACE every)
 
 add_subdirectory(docs)
 add_subdirectory(misuse)

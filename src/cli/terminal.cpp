@@ -85,8 +85,8 @@ std::stop_token catch_interrupts() {
   sigaddset(&signals, SIGTERM);
   // Threads that start later inherit the mask, so only the one below ever gets these.
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::stop_source source;
-  std::thread([signals, source]() mutable {
+  const std::stop_source source;
+  std::thread([signals, source = source]() mutable {
     int received = 0;
     sigwait(&signals, &received);
     source.request_stop();

@@ -105,8 +105,9 @@ std::string condition::render(placeholders& out) const {
     case kind::all:
     case kind::any: {
       std::string text;
+      const char* joint = type() == kind::all ? " AND " : " OR ";
       for (const condition& child : children()) {
-        text += text.empty() ? "(" : (type() == kind::all ? " AND " : " OR ");
+        text += text.empty() ? "(" : joint;
         text += child.render(out);
       }
       return text + ")";

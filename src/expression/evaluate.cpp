@@ -152,7 +152,7 @@ std::optional<value> outcome_of(const update_action& action, const item& before)
          "value");
   }
   if (!action.argument) return std::nullopt;
-  const value argument = evaluate_present(*action.argument, before);
+  value argument = evaluate_present(*action.argument, before);
   const value* old = find(before, action.target);
   if (action.clause == update_clause::set) return argument;
   if (old == nullptr)

@@ -55,8 +55,8 @@ std::string placeholders::add(const operand& term) {
 std::string render_projection(const std::vector<path>& paths, placeholders& out) {
   std::string text;
   for (const path& place : paths) {
-    const bool covered = std::ranges::any_of(paths, [&](const path& other) {
-      return detail::encloses(other, place) && (&other < &place || !detail::encloses(place, other));
+    const bool covered = std::ranges::any_of(paths, [&](const path& rival) {
+      return detail::encloses(rival, place) && (&rival < &place || !detail::encloses(place, rival));
     });
     if (!covered) text.append(text.empty() ? "" : ", ").append(out.add(place));
   }

@@ -305,8 +305,8 @@ class read_run {
     std::string& cursor = failure.details().cursor;
     cursor = before_first_match.empty() ? spec_.cursor : codec().encode(before_first_match);
     if (cursor.empty()) {
-      std::vector<read_position> starts;
-      for (std::size_t i = 0; i < (spec_.is_scan ? streams_.size() : 1); ++i) starts.push_back({i});
+      std::vector<read_position> starts(spec_.is_scan ? streams_.size() : 1);
+      for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = {i};
       cursor = codec().encode(starts);
     }
     failure.details().partial = sink_.take_partial();

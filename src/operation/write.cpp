@@ -117,6 +117,7 @@ class write_run {
 
   task<> read_items() {
     std::vector<wanted_item> wanted;
+    wanted.reserve(unread_.size());
     for (const std::size_t i : unread_) wanted.push_back({home_of(i), what_.planners[i].key()});
     const fetched_items fetched = co_await read_consistently(std::move(wanted));
     for (std::size_t n = 0; n < unread_.size(); ++n) {

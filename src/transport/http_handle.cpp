@@ -124,7 +124,7 @@ std::size_t http_handle::on_header(char* bytes, std::size_t /*one*/, std::size_t
   const std::string_view line(bytes, size);
   const std::size_t colon = line.find(':');
   const auto is = [&](std::string_view name) {
-    return colon == name.size() && strncasecmp(bytes, name.data(), colon) == 0;
+    return colon == name.size() && strncasecmp(bytes, name.data(), name.size()) == 0;
   };
   const std::string_view content =
       trim(line.substr(line.starts_with("HTTP/") ? line.find(' ') + 1 : colon + 1));

@@ -33,8 +33,10 @@ Integer read_integer(const value_reader& in, Integer least, Integer most) {
            number <= most;
   };
   std::string scratch;
+  if (reads(in.number_text(scratch))) return number;
   // Not every engine normalises "1.0" or "1E2".
-  if (reads(in.number_text(scratch)) || reads(scratch = in.number().to_string())) return number;
+  scratch = in.number().to_string();
+  if (reads(scratch)) return number;
   fail(errc::invalid_value, concat(scratch, " is not a whole number from ", std::to_string(least),
                                    " to ", std::to_string(most)));
 }

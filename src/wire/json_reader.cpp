@@ -25,7 +25,7 @@ dom::element element_at(node_handle handle) { return std::bit_cast<dom::element>
 node_handle handle_of(dom::element element) { return std::bit_cast<node_handle>(element); }
 
 [[noreturn]] void fail_malformed() {
-  fail(errc::decode_failed, "the reply is not well-formed DynamoDB JSON");
+  fail(errc::decode_failed, "an item is not well-formed DynamoDB JSON");
 }
 
 template <class Kind>

@@ -136,6 +136,14 @@ testOnTable("DynamoDB JSON is written as it is", (project) => {
   );
 });
 
+testInFolder("a map that a Workbench model tags twice is one map", (project) => {
+  const map = { M: { a: { N: "1" } } };
+  const item = { pk: { S: "a" }, sk: { S: "b" }, twice: { M: map }, named: { M: { M: map } } };
+  const file = project.write("model.json", JSON.stringify({ DataModel: [{ TableData: [item] }] }));
+  const [{ request }] = project.items("--dry-run", "import", file);
+  assert.deepEqual(request.Item, { ...item, twice: map });
+});
+
 testInFolder("a line has a limit", (project) => {
   const file = project.write("long.gz", gzipSync("customer_id,name\nc1," + "x".repeat(40e6)));
   project.fails(/32 MiB/, "--dry-run", "import", "Customer", file);

@@ -33,7 +33,7 @@ struct Credentials : scratch_test {
   }
 
   /// The key id that a new client signs with.
-  mt::result<std::string> signer(const mt::client_options& options = {}) {
+  [[nodiscard]] mt::result<std::string> signer(const mt::client_options& options = {}) const {
     const auto db = mt::client::connect(options);
     const auto outcome = db ? db->run(mt::erase<lines>("c", "o", 1)) : db.error();
     if (outcome) return key_id_of(dynamodb.requests().back());

@@ -155,7 +155,7 @@ TEST_F(Retries, TimeInTheCallersOwnCodeIsNotATimeout) {
 
 TEST_F(Retries, AStoredTextCannotExpireTheCredentials) {
   const raw_server server({answer(
-      R"({"__type":"#ConditionalCheckFailedException","Item":{"_type":{"S":"Line"},"sku":{"S":"ExpiredToken"}}})",
+      R"({"__type":"#ConditionalCheckFailedException","Item":{"pk":{"S":"ExpiredToken"},"_type":{"S":"Line"}}})",
       400)});
   std::atomic<int> fetches = 0;
   const auto db =

@@ -7,7 +7,7 @@
 
 namespace {
 
-enum class Colour : std::uint8_t { red, dark_green = 7 };
+enum class Colour : std::uint8_t { red = 0, dark_green = 7 };
 enum Size : std::uint8_t { small, large };
 
 struct Address {

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 /// Writes a new self-signed certificate for 127.0.0.1, followed by its key, to `path`.
@@ -26,6 +27,7 @@ inline void write_loopback_certificate(const std::string& path) {
   X509_sign(certificate, key.get(), EVP_sha256());
 
   std::FILE* file = std::fopen(path.c_str(), "w");
+  if (file == nullptr) throw std::runtime_error("cannot write " + path);
   PEM_write_X509(file, certificate);
   PEM_write_PrivateKey(file, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
   std::fclose(file);

@@ -16,15 +16,12 @@ using mt::detail::write_kind;
 
 const mt::timestamp noon = at("2027-01-02T12:00:00Z");
 
-/// A transaction's token is random.
+/// With its members in order, and without a transaction's random token.
 std::string body_of(mt::detail::command_ref command) {
-  std::string body = mt::detail::first_request({}, command, noon).value().body;
-  constexpr std::string_view token = R"("ClientRequestToken":")";
-  if (const std::size_t start = body.find(token); start != std::string::npos) {
-    body.erase(start, body.find('"', start + token.size()) - start);
-  }
-  // The order of an object's members means nothing.
-  return kit::plain_json(nullptr, mt::detail::parse_plain_json(body));
+  mt::value body =
+      mt::detail::parse_plain_json(mt::detail::first_request({}, command, noon).value().body);
+  body.as_map().erase("ClientRequestToken");
+  return kit::plain_json(nullptr, body);
 }
 
 template <class Command>
@@ -77,7 +74,7 @@ TEST_P(BothWays, WriteTheSameFieldOptionsAndClaims) {
 TEST_P(BothWays, ReadTheSame) {
   expect_same(mt::get<every::sales_orders>("c1", "o1"),
               kit::get_from(order, {"customer-id=c1", "order_id=o1"}));
-  kit::query_arguments query{"Sales Order", {"customer-id=c1"}};
+  const kit::query_arguments query{"Sales Order", {"customer-id=c1"}};
   auto read = kit::query_from(file, query);
   kit::add_where(read, "total > 5");
   expect_same(

@@ -184,8 +184,8 @@ class field_attribute : public attribute<Owner, detail::member_type<Member>> {
 
   /// Names a key part: `get<orders>(attr<&Order::order_id> = "o1", ...)`.
   template <class Given>
-  detail::named_value<Member> operator=(
-      const Given& given) const {  // NOLINT(misc-unconventional-assign-operator)
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  detail::named_value<Member> operator=(const Given& given) const {
     return {detail::checked_value<detail::required_t<detail::member_type<Member>>>(given)};
   }
 };

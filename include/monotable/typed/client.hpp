@@ -32,7 +32,8 @@ class client {
   /// Blocks until the command is done. An exception from your own code, such as a codec, passes
   /// through.
   template <command Command>
-  result_of<Command> run(const Command& wanted, const call_options& options = {}) const {
+  [[nodiscard]] result_of<Command> run(const Command& wanted,
+                                       const call_options& options = {}) const {
     typename Command::sink_type sink = wanted.make_sink();
     return detail::finish(sink, detail::run(*runtime_, &wanted.spec(), sink, options));
   }

@@ -274,8 +274,8 @@ class header_writer {
             cpp_string(fill.attribute), template_text(declared, fill.text)));
       } else if (fill.use == fill_spec::purpose::piece && fill.piece == 0) {
         calls.push_back(fmt::format(
-            "split({}, {}[0], {})", cpp_string(member_for(declared, fill.text)),
-            cpp_string({&fill.delimiter, 1}),
+            "split({}, {}, {})", cpp_string(member_for(declared, fill.text)),
+            cpp_char(fill.delimiter),
             string_list(names_in(entity.fills.subspan(i, fill.pieces), &fill_spec::attribute))));
       }
     }

@@ -98,6 +98,11 @@ std::string cpp_string(std::string_view text) {
   return literal + "\"";
 }
 
+std::string cpp_char(char c) {
+  const std::string text = cpp_string({&c, 1});
+  return concat(c == '\'' ? "'\\" : "'", text.substr(1, text.size() - 2), "'");
+}
+
 std::string cpp_value(const value& content) {
   const auto nested = [](const value& element) {
     return concat("monotable::value(", cpp_value(element), ")");

@@ -32,6 +32,7 @@ class cpp_scope {
 
 /// A string literal.
 std::string cpp_string(std::string_view text);
+std::string cpp_char(char c);
 /// An expression that makes this `monotable::value`.
 std::string cpp_value(const value& content);
 /// An untyped condition. `cpp_path` spells each path.

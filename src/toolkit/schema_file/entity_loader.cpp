@@ -52,7 +52,8 @@ class entity_loader {
                      {},
                      storage.keep(uniques_),
                      storage.keep(constants_)};
-    check_rules(spec, options["key"] != nullptr ? *options["key"] : *entry_.key);
+    const yaml_node* key = options["key"];
+    check_rules(spec, key != nullptr ? *key : *entry_.key);
     const entity_model* model = in_.problems.count() == before ? compile(spec) : nullptr;
     if (model == nullptr || conditions_.empty()) return model;
     spec.sparse = load_conditions(*model);

@@ -47,7 +47,7 @@ std::string type_of(const type_spec& type, int depth) {
 std::string type_of(const athena_table::column& column, bool is_csv) {
   // The CSV reader fails on an empty cell in any column but a string.
   if (is_csv && (column.field->optional ||
-                 !(is_number(column.field->kind) || column.field->kind == field_kind::boolean)))
+                 (!is_number(column.field->kind) && column.field->kind != field_kind::boolean)))
     return "string";
   if (column.field->kind != field_kind::decimal) return type_of(*column.field->type, 0);
   return column.whole_digits + column.fraction_digits <= decimal::max_digits

@@ -56,7 +56,7 @@ class importer {
 
   std::unique_ptr<row_source> open();
   void check_once();
-  write_spec command_for(input_row row, std::size_t number) const;
+  [[nodiscard]] write_spec command_for(input_row row, std::size_t number) const;
   /// The next row that passed the check; nothing at the end.
   std::optional<pending_row> next_good_row(row_source& source, std::size_t& number,
                                            std::size_t& bytes);

@@ -8,6 +8,7 @@
 
 #include "toolkit/transfer/line_reader.hpp"
 #include "toolkit/transfer/row_source.hpp"
+#include "value/attempt.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::toolkit {
@@ -158,13 +159,25 @@ class workbench_rows final : public row_source {
   }
 
   bool advance() override { return ++position_ <= items_.size(); }
-  input_row row() override { return {nullptr, items_.at(position_ - 1).as_item().to_item(), 0}; }
+  input_row row() override {
+    item whole;
+    for (const auto& member : items_.at(position_ - 1).members()) {
+      within(member.first, [&] { whole.emplace(member.first, value_of(member.second)); });
+    }
+    return {nullptr, std::move(whole), 0};
+  }
   [[nodiscard]] std::size_t line() const override { return position_; }
   [[nodiscard]] std::string place(std::size_t line) const override {
     return fmt::format("item {}", line);
   }
 
  private:
+  /// Some of AWS's own models tag a map twice, as {"M": {"M": ...}}.
+  static value value_of(json_node tagged) {
+    const auto plain = attempt([tagged] { return tagged.as_value().to_value(); });
+    return !plain && tagged["M"]["M"] ? tagged["M"].as_value().to_value() : plain.value();
+  }
+
   json_document model_;
   std::vector<json_node> items_;
   std::size_t position_ = 0;

@@ -18,8 +18,11 @@ struct type_list {
 };
 
 struct any_initializer {
+  /// Never called, but clang wants a body when `T` is in an unnamed namespace.
   template <class T>
-  operator T() const;
+  operator T() const {
+    __builtin_unreachable();
+  }
 };
 
 #pragma GCC diagnostic push
