@@ -17,6 +17,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${MONOTABLE_WERROR}>:-Werror>)
   # When it optimises, g++ 12 reports these falsely inside std::string and std::vector.
   add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overread>")
+  # libstdc++ 12's std::stable_sort uses a function that it has deprecated itself.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endif()
 
 # Compiling many files as one parses the standard headers once, which is most of the time.

@@ -20,6 +20,7 @@ export function measureCommandLine(build, rig) {
         env: { ...rig.env, HOME: folder, ...env },
         cwd: folder,
         stdio: "pipe",
+        encoding: "utf8",
       },
     );
     const ms = performance.now() - start;
@@ -35,7 +36,7 @@ export function measureCommandLine(build, rig) {
 
   const key = JSON.stringify({ pk: { S: "a" }, sk: { S: "b" } });
   const aws = [
-    "aws",
+    "/usr/bin/aws",
     "dynamodb",
     "get-item",
     "--endpoint-url",
@@ -47,7 +48,7 @@ export function measureCommandLine(build, rig) {
   ];
   const [ours, theirs] = interleave(5, [
     () => monotable("get", "get", "Order", "customer_id=a", "order_id=b").ms,
-    () => time(aws, { AWS_CA_BUNDLE: `${folder}/bundle.pem` }).ms,
+    () => time(aws, { AWS_DEFAULT_REGION: "us-east-1", AWS_CA_BUNDLE: `${folder}/bundle.pem` }).ms,
   ]);
   printHeader("One get, in milliseconds", ["monotable", "AWS CLI", "ratio"]);
   printRow([ours, theirs, `1/${Math.round(theirs / ours)}`]);
@@ -69,16 +70,17 @@ export function measureCommandLine(build, rig) {
       used.mib,
     ]);
   for (const format of ["jsonl", "csv", "sqlite"]) {
-    // Each segment is answered with one page of 2,000 items.
-    const used = monotable("query-1mb", "export", format, "--format", format, "--segments", "64");
-    compare(`export, ${format}`, used, 128_000, typed("query-1mb", 30) / 2000);
+    const used = monotable("scan", "export", format, "--format", format);
+    compare(`export, ${format}`, used, 1_000_000, typed("query-1mb", 30) / 2000);
   }
 
   /** Repeats the export's first row with new keys. @param {string} format @param {number} count */
   function writeRows(format, count) {
-    const [first, second] = fs
-      .readFileSync(`${folder}/${format}/Order.${format}`, "utf8")
-      .split("\n", 2);
+    const [first, second] = execFileSync(
+      "head",
+      ["-n", "2", `${folder}/${format}/Order.${format}`],
+      { encoding: "utf8" },
+    ).split("\n");
     const file = fs.openSync(`${folder}/rows`, "w");
     if (format === "csv") fs.writeSync(file, first + "\n");
     for (let i = 0; i < count; i++)

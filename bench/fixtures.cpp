@@ -50,6 +50,8 @@ int main(int /*argc*/, char** argv) try {
   const auto query = mt::query<orders>(order.customer_id);
   save("query-100", query, page_of(100));
   save("query-1mb", query, page_of(2000));
+  save("scan", query,
+       R"({"LastEvaluatedKey":{"pk":{"S":"a"},"sk":{"S":"b"}},)" + page_of(2000).substr(1));
   save("collection", query, page_of(20, customer));
   save("transaction", put_three(make_orders(3)), "{}");
   for (const char* scenario : {"batch", "bulk-slow"})

@@ -1,6 +1,7 @@
 // Answers each request with the fixture that its table's name picks, over TLS on loopback. It
 // prints its port, and ends when its input does.
 
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -21,6 +22,9 @@ void serve(SSL_CTX* context, int socket, const replies& by_scenario) {
     constexpr std::string_view opening = "\"bench.";
     std::string_view scenario = request.substr(request.find(opening) + opening.size());
     scenario = scenario.substr(0, scenario.find('"'));
+    // A scan in 4 segments ends after 500 pages.
+    static std::atomic<int> pages = 0;
+    if (scenario == "scan" && pages++ % 500 >= 496) scenario = "query-1mb";
     const auto reply = by_scenario.find(scenario);
     if (reply == by_scenario.end()) return;
     if (scenario.ends_with("slow")) std::this_thread::sleep_for(std::chrono::milliseconds(5));

@@ -1,5 +1,8 @@
 #include "toolkit/text/field_output.hpp"
 
+#include <charconv>
+#include <utility>
+
 #include "monotable/schema/stored_format.hpp"
 #include "schema/type_check.hpp"
 #include "toolkit/text/field_input.hpp"
@@ -30,6 +33,13 @@ std::string_view scalar_text(const type_spec& type, const value_reader& plain,
     case field_kind::timestamp: return scratch = to_iso8601(parse_iso8601(plain.string()).value());
     default: break;
   }
+  // Most numbers are small and whole, and need no decimal arithmetic.
+  const std::string_view text = plain.number_text(scratch);
+  std::int64_t whole = 0;
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), whole);
+  const bool is_plain = status == std::errc() && end == text.data() + text.size() && text[0] > '0';
+  if (is_plain && (type.kind != field_kind::integer || std::cmp_less_equal(whole, type.most)))
+    return text;
   const decimal number = plain.number();
   if (type.kind == field_kind::integer) check_value(type, number);
   return scratch = number.to_string();

@@ -17,7 +17,8 @@ class output_file {
  public:
   explicit output_file(const std::filesystem::path& path)
       : name_(path.filename()), file_(std::fopen(path.c_str(), "wxe"), std::fclose) {
-    check(file_ != nullptr);
+    check(file_ != nullptr &&
+          std::setvbuf(file_.get(), buffer_.data(), _IOFBF, buffer_.size()) == 0);
   }
 
   void write_line(std::string_view line) {
@@ -34,6 +35,7 @@ class output_file {
   }
 
   std::string name_;
+  std::vector<char> buffer_ = std::vector<char>(65536);
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
