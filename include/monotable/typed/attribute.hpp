@@ -120,9 +120,10 @@ class attribute {
   template <class Range = std::initializer_list<plain>>
   [[nodiscard]] condition_on<Owner> in(const Range& choices) const {
     std::vector<operand> operands;
+    // NOLINTBEGIN(performance-inefficient-vector-operation): a range need not know its size.
     for (const auto& choice : choices)
-      operands.push_back(detail::checked_operand<Owner, plain>(
-          choice));  // NOLINT(performance-inefficient-vector-operation)
+      operands.push_back(detail::checked_operand<Owner, plain>(choice));
+    // NOLINTEND(performance-inefficient-vector-operation)
     return condition_on<Owner>(monotable::in(erased(), std::move(operands)));
   }
 
