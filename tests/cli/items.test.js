@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { testInFolder, testOnTable } from "./support.js";
+import { shop, testInFolder, testOnTable } from "./support.js";
 
 const ann = { customer_id: "c1", name: "Ann", email: "ann@example.com", age: 30 };
 const ids = (orders) => orders.map((order) => order.order_id);
@@ -59,6 +59,17 @@ testOnTable("--where agrees with the same test in JavaScript", (project) => {
       text,
     );
   }
+});
+
+testOnTable("a field's name need not be an identifier", (project) => {
+  project.write("monotable.yaml", shop.replace("zip:", "post-code no.:"));
+  project.create("Customer", ann);
+  const update = (...words) => project.items("update", "Customer", "customer_id=c1", ...words)[0];
+  assert.equal(update("--set", "post-code no.=01")["post-code no."], "01");
+  assert.equal(
+    update("--remove", "post-code no.", "--if", "`post-code no.` == '01'")["post-code no."],
+    undefined,
+  );
 });
 
 testInFolder("mistakes are answered with the fix", (project) => {

@@ -305,6 +305,12 @@ condition parse_condition(const entity_model& entity, std::string_view text) {
 }
 
 path take_path(const entity_model& entity, std::string_view& text) {
+  // A field's own name needs no backquotes here, whatever it holds.
+  const std::string_view name = text.substr(0, text.find('='));
+  if (has(field_names(entity), name)) {
+    text.remove_prefix(name.size());
+    return path(name);
+  }
   // Only the path is parsed: the value after it may be of any length.
   parser reading(entity,
                  text.substr(0, text.size() > max_length ? text.find('=') + 1 : text.size()));
