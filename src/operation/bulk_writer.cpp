@@ -5,6 +5,7 @@
 
 #include "monotable/dynamodb_json.hpp"
 #include "operation/fetch.hpp"
+#include "operation/late_writes.hpp"
 #include "operation/write.hpp"
 #include "request/item_key.hpp"
 #include "request/transaction_plan.hpp"
@@ -70,7 +71,7 @@ task<std::optional<error>> persist(session& call, const Round& round, const Left
       } catch (const exception& refused) {
         if (refused.error().code() != errc::throttled) throw;
       }
-      if (left() > 0) co_await wait(call, schedule.after_round(left() < before));
+      if (left() > 0) co_await wait(call, schedule.after_round(call.world, left() < before));
     }
   } catch (const exception& stopped) {
     co_return stopped.error();

@@ -88,7 +88,7 @@ task<fetched_items> fetch_batch(session& call, std::span<const wanted_item> want
     fetched.replies.push_back(std::move(received.body));
     if (unread.empty()) break;
     ++call.throttles;
-    co_await wait(call, schedule.after_round(made_progress));
+    co_await wait(call, schedule.after_round(call.world, made_progress));
   }
   call.used.items_read += found.size();
   for (const std::string& identity : identities) {
@@ -125,12 +125,12 @@ void write_get_members(json_writer& out, const item& key, const std::vector<path
   if (!projection.empty()) write_projection(out, projection);
 }
 
-std::chrono::milliseconds resend_schedule::after_round(bool made_progress) {
+std::chrono::milliseconds resend_schedule::after_round(carrier& world, bool made_progress) {
   constexpr int most_idle_rounds = 10;
   idle_rounds_ = made_progress ? 0 : idle_rounds_ + 1;
   if (idle_rounds_ > most_idle_rounds)
     fail(errc::throttled, "DynamoDB keeps leaving the batch unprocessed");
-  return backoff(transient_base, idle_rounds_);
+  return backoff(world, transient_base, idle_rounds_);
 }
 
 task<fetched_items> fetch_items(session& call, std::span<const wanted_item> wanted,

@@ -43,7 +43,7 @@ void write_get_members(json_writer& out, const item& key, const std::vector<path
 class resend_schedule {
  public:
   /// How long to wait after a round; throws `throttled` after too many that achieved nothing.
-  std::chrono::milliseconds after_round(bool made_progress);
+  std::chrono::milliseconds after_round(carrier& world, bool made_progress);
 
  private:
   int idle_rounds_ = 0;

@@ -4,9 +4,9 @@
 #include <limits>
 #include <utility>
 
+#include "operation/bound_sources.hpp"
 #include "operation/fetch.hpp"
 #include "operation/scan_segments.hpp"
-#include "operation/schema_leases.hpp"
 #include "request/cursor_codec.hpp"
 #include "request/item_key.hpp"
 #include "request/read_plan.hpp"
@@ -59,8 +59,7 @@ class read_run {
         sink_(sink),
         plan_(spec, server_has_segments),
         streams_(plan_.stream_count()),
-        leases_(call) {
-    for (const read_spec::source& source : spec.sources) leases_.add(source.entity);
+        sources_(call, spec) {
     for (stream& one : streams_) {
       one.range = plan_.range();
       one.has_more_pages = !one.range.empty();
@@ -77,10 +76,10 @@ class read_run {
         fail_on_budget(before_first_match);
       }
       for (stream& one : streams_) one.was_open = one.has_entry() || one.has_more_pages;
-      if (!leases_.are_valid() || generation_ != leases_.generation()) co_await follow_schema();
+      if (!sources_.are_current()) co_await follow_schema();
       co_await fetch_pages();
       const bool has_converted = plan_.converts();
-      if (leases_.are_overdue()) co_await follow_schema();
+      if (sources_.are_overdue()) co_await follow_schema();
       if (!plan_.converts() && has_entry_to_convert()) start_converting();
       if (plan_.converts() != has_converted) continue;
       const std::vector<candidate> candidates = take_candidates();
@@ -106,42 +105,20 @@ class read_run {
         streams_, [](const stream& one) { return one.has_entry() || one.has_more_pages; });
   }
 
-  [[nodiscard]] std::optional<error> obstacle() const {
-    for (const read_spec::source& source : spec_.sources) {
-      const entity_binding* binding = leases_.binding_of(source.entity);
-      if (binding == nullptr) continue;
-      if (std::optional<error> reason = binding->obstacle_to_query(spec_.index)) return reason;
-    }
-    return std::nullopt;
-  }
-
-  /// Renews the leases, and throws if by the table's head the read would not be whole.
+  /// Throws if by the table's head the read would not be whole.
   task<> follow_schema() {
-    co_await leases_.renew();
-    if (generation_ == leases_.generation()) co_return;
-    if (obstacle()) co_await leases_.read_again();
-    if (const std::optional<error> reason = obstacle()) fail(*reason);
-    generation_ = leases_.generation();
-    take_bindings();
-    const auto needs_conversion = [](const entity_binding* binding) {
-      return binding != nullptr && !binding->reads_directly();
-    };
+    const bool has_changed = co_await sources_.follow();
+    if (!has_changed) co_return;
     if (plan_.converts()) {
-      plan_.convert_by(bindings_);
-    } else if (std::ranges::any_of(bindings_, needs_conversion)) {
+      plan_.convert_by(sources_.bindings());
+    } else if (sources_.need_conversion()) {
       start_converting();
     }
   }
 
-  void take_bindings() {
-    bindings_.clear();
-    for (const read_spec::source& source : spec_.sources)
-      bindings_.push_back(leases_.binding_of(source.entity));
-  }
-
   /// Drops the entries that were asked for in the program's own terms, to read them again whole.
   void start_converting() {
-    plan_.convert_by(bindings_);
+    plan_.convert_by(sources_.bindings());
     for (stream& one : streams_) {
       one.entries.clear();
       one.next = 0;
@@ -152,7 +129,7 @@ class read_run {
 
   /// A stale read can bring an item of a past version, and so can a writer that ignores the record.
   [[nodiscard]] bool has_entry_to_convert() const {
-    for (const entity_binding* binding : bindings_) {
+    for (const entity_binding* binding : sources_.bindings()) {
       if (binding == nullptr || binding->reads_all_versions() || !plan_.sees_marks()) continue;
       for (const stream& one : streams_) {
         // The last entry of a page that has another after it is only a key.
@@ -339,7 +316,8 @@ class read_run {
   void deliver(const candidate& found, const value_reader& stored, timestamp now) {
     try {
       const bool may_need_conversion = plan_.converts() || plan_.fetches_items();
-      const entity_binding* binding = may_need_conversion ? bindings_[found.source] : nullptr;
+      const entity_binding* binding =
+          may_need_conversion ? sources_.bindings()[found.source] : nullptr;
       // Items can be erased although the program could not hold their values.
       const bool needs_only_key = spec_.keys_only && spec_.sources[found.source].filter.empty();
       if (binding == nullptr || needs_only_key || binding->reads_as_it_is(stored)) {
@@ -384,10 +362,7 @@ class read_run {
       for (const candidate& found : some)
         wanted.push_back({spec_.home, extract_key(spec_.home->key(), found.stored)});
       const fetched_items fetched = co_await fetch_items(call_, wanted, options);
-      if (leases_.are_overdue()) {
-        co_await leases_.renew();
-        take_bindings();
-      }
+      if (sources_.are_overdue()) co_await sources_.renew();
       const timestamp now = call_.world.now();
       for (std::size_t i = 0; i < some.size(); ++i) {
         // An index lags, so the item may be gone, or no longer at this place in it.
@@ -434,11 +409,7 @@ class read_run {
   result_sink& sink_;
   read_plan plan_;
   std::vector<stream> streams_;
-  schema_leases leases_;
-  /// That of the leases, when the read last followed them.
-  std::optional<std::size_t> generation_;
-  /// One for each source. Null where the table's schema record does not have its entity.
-  std::vector<const entity_binding*> bindings_;
+  bound_sources sources_;
   std::size_t last_stream_ = 0;
   std::size_t pages_ = 0;
   /// How many items DynamoDB has read, before any filter.

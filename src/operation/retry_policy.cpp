@@ -5,6 +5,8 @@
 #include <random>
 #include <utility>
 
+#include "operation/session.hpp"
+
 namespace monotable::detail {
 
 bool retry_quota::try_spend(int cost) {
@@ -29,12 +31,15 @@ std::chrono::milliseconds doubled_delay(std::chrono::milliseconds delay, int tim
   return delay;
 }
 
-std::chrono::milliseconds backoff(std::chrono::milliseconds base, int retry,
-                                  std::chrono::milliseconds longest) {
+std::chrono::milliseconds random_delay(std::chrono::milliseconds longest) {
   thread_local std::minstd_rand random(std::random_device{}());
-  const auto ceiling = std::min(doubled_delay(base, retry), longest);
   return std::chrono::milliseconds(
-      std::uniform_int_distribution<std::int64_t>(0, ceiling.count())(random));
+      std::uniform_int_distribution<std::int64_t>(0, longest.count())(random));
+}
+
+std::chrono::milliseconds backoff(carrier& world, std::chrono::milliseconds base, int retry,
+                                  std::chrono::milliseconds longest) {
+  return world.jitter(std::min(doubled_delay(base, retry), longest));
 }
 
 classified_failure classify(int status, std::string_view type) {

@@ -34,8 +34,13 @@ inline constexpr std::chrono::milliseconds longest_conflict_backoff(1000);
 /// `delay` doubled so many times. It stops after 20, so that the result cannot overflow.
 std::chrono::milliseconds doubled_delay(std::chrono::milliseconds delay, int times);
 
+/// Any time from none up to `longest`.
+std::chrono::milliseconds random_delay(std::chrono::milliseconds longest);
+
+class carrier;
+
 /// A random wait of up to `base` doubled `retry` times, and at most `longest`.
-std::chrono::milliseconds backoff(std::chrono::milliseconds base, int retry,
+std::chrono::milliseconds backoff(carrier& world, std::chrono::milliseconds base, int retry,
                                   std::chrono::milliseconds longest = longest_backoff);
 
 enum class failure_class : std::uint8_t {

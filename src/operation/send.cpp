@@ -86,7 +86,7 @@ void count_capacity(session& call, const json_document& body, effect repeat) {
 /// Decides whether, and when, to try one request again.
 class retry_schedule {
  public:
-  explicit retry_schedule(const operation_settings& settings) : settings_(settings) {}
+  explicit retry_schedule(session& call) : world_(call.world), settings_(call.settings) {}
 
   std::optional<milliseconds> delay_after(failure_class kind, milliseconds asked) {
     switch (kind) {
@@ -95,7 +95,7 @@ class retry_schedule {
       case failure_class::conflict:
         ++conflicts_;
         if (conflicts_ >= settings_.max_conflict_attempts) return std::nullopt;
-        return backoff(conflict_base, conflicts_, longest_conflict_backoff);
+        return backoff(world_, conflict_base, conflicts_, longest_conflict_backoff);
       case failure_class::in_progress: {
         // DynamoDB recovers a stuck transaction when it is retried five seconds after it began.
         constexpr int waits_to_pass_five_seconds = 8;
@@ -112,7 +112,8 @@ class retry_schedule {
     last_cost_ = throttled ? retry_quota::throttled_cost : retry_quota::transient_cost;
     if (retries_ + 1 >= settings_.max_attempts || !settings_.quota.try_spend(last_cost_))
       return std::nullopt;
-    const milliseconds delay = backoff(throttled ? throttled_base : transient_base, retries_);
+    const milliseconds delay =
+        backoff(world_, throttled ? throttled_base : transient_base, retries_);
     ++retries_;
     // The server may ask for a longer wait, and gets up to five seconds more.
     return std::clamp(asked, delay, delay + std::chrono::seconds(5));
@@ -121,6 +122,7 @@ class retry_schedule {
   void succeeded() const { settings_.quota.refund(last_cost_); }
 
  private:
+  carrier& world_;
   const operation_settings& settings_;
   int retries_ = 0;
   int conflicts_ = 0;
@@ -181,7 +183,7 @@ task<> wait(session& call, milliseconds delay) {
 task<response> send(session& call, std::string_view operation, std::string body, effect repeat,
                     std::optional<milliseconds> planned_under, schema_leases* leases) {
   const recycled_text request(std::move(body));
-  retry_schedule schedule(call.settings);
+  retry_schedule schedule(call);
   const std::size_t generation = leases != nullptr ? leases->generation() : 0;
   bool may_have_run = false;
   for (milliseconds delay{};;) {

@@ -84,6 +84,10 @@ class carrier {
   [[nodiscard]] virtual std::chrono::milliseconds clock_correction() const { return {}; }
   /// False until a reply has had the chance to correct `now`.
   [[nodiscard]] virtual bool is_clock_checked() const { return true; }
+  /// Any time from none up to `longest`, so that retries spread out.
+  [[nodiscard]] virtual std::chrono::milliseconds jitter(std::chrono::milliseconds longest) {
+    return random_delay(longest);
+  }
   /// A steady clock, for pacing.
   [[nodiscard]] virtual std::chrono::milliseconds elapsed() const = 0;
   /// The time for leases, which is the same for all of a client's calls.

@@ -7,6 +7,8 @@
 
 #include "expression/evaluate.hpp"
 #include "operation/fetch.hpp"
+#include "operation/late_writes.hpp"
+#include "operation/repeated_request.hpp"
 #include "operation/schema_leases.hpp"
 #include "request/receipt.hpp"
 #include "request/transaction_plan.hpp"
@@ -83,14 +85,16 @@ class write_run {
       const task<bool> sending = alone ? send_alone() : send_transaction();
       const bool done = co_await sending;
       if (done) {
-        if (is_late_) co_await mend_after_late_answer();
+        if (is_late_)
+          co_await mend_late_writes(call_, leases_, generation_, what_.planners, plans_);
         co_return;
       }
       has_fresh_head_ = false;
       // The refusal brought the item, so the first retries need no read. Later ones make way.
       ++round;
       if (round <= 2) continue;
-      co_await wait(call_, backoff(conflict_base, round - 3, longest_conflict_backoff));
+      co_await wait(call_,
+                    backoff(call_.world, conflict_base, round - 3, longest_conflict_backoff));
       for (std::size_t i = 0; i < what_.planners.size(); ++i) {
         if (what_.planners[i].has_seen_item()) unread_.push_back(i);
       }
@@ -123,30 +127,6 @@ class write_run {
     co_await leases_.read_again();
     has_fresh_head_ = true;
     follow_schema();
-  }
-
-  /// A migration may have stopped waiting for the write, and so have passed its items by.
-  task<> mend_after_late_answer() {
-    std::vector<item_address> written;
-    const std::vector<item> keys = keys_written(what_.planners, plans_);
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      written.emplace_back(*home_of(i), keys[i]).entity = what_.planners[i].spec().address.entity;
-    }
-    const bool has_changed =
-        co_await mend_late_items(call_, leases_, generation_, std::move(written));
-    for (std::size_t i = 0; has_changed && i < plans_.size(); ++i) {
-      const write_spec& spec = what_.planners[i].spec();
-      const entity_binding* binding = leases_.binding_of(spec.address.entity);
-      // A version that only adds fields shows in no mark, so no guard has kept a plain put off
-      // them.
-      const bool was_plain_put =
-          spec.kind == write_kind::put && !plans_[i].action.mark_guard.empty();
-      if (was_plain_put && binding != nullptr && binding->lacks_fields()) {
-        fail(errc::outcome_unknown,
-             "the put was answered so late that it may have erased fields of a newer version of "
-             "the schema");
-      }
-    }
   }
 
   /// False when some items must be read first.
@@ -387,40 +367,14 @@ class write_run {
   task<> fail_unless_repeat(std::exception_ptr failure) {
     if (!once_.key || !std::ranges::any_of(what_.planners, &write_planner::has_seen_item))
       std::rethrow_exception(failure);
-    std::vector<wanted_item> wanted{{home_of(0), receipt_key(*home_of(0), *once_.key)}};
-    const fetched_items fetched = co_await read_consistently(std::move(wanted));
-    const auto& receipt = fetched.items.front();
+    const std::optional<item> receipt = co_await read_receipt(call_, *home_of(0), *once_.key);
     if (!receipt) std::rethrow_exception(failure);
-    co_await deliver_repeat(receipt->to_item());
-  }
-
-  /// Whether each item whose key the library made has the values that its command gives.
-  task<bool> items_hold_given_values(const std::vector<item>& keys) {
-    std::vector<std::size_t> positions;
-    std::vector<wanted_item> wanted;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      if (what_.planners[i].made_key_fields().empty()) continue;
-      positions.push_back(i);
-      wanted.push_back({home_of(i), keys[i]});
-    }
-    const fetched_items fetched = co_await read_consistently(std::move(wanted));
-    for (std::size_t n = 0; n < positions.size(); ++n) {
-      const auto& stored = fetched.items[n];
-      if (!stored || !holds_given_values(what_.planners[positions[n]], *stored)) co_return false;
-    }
-    co_return true;
+    co_await deliver_repeat(*receipt);
   }
 
   task<> deliver_repeat(item receipt) {
-    std::vector<item> keys = keys_in_receipt(receipt);
-    const receipt_match match = match_receipt(what_.planners, receipt);
-    bool is_repeat = match == receipt_match::same_request;
-    if (match == receipt_match::depends_on_items)
-      is_repeat = co_await items_hold_given_values(keys);
-    // The other request may be another tenant's, so the error says nothing of it.
-    if (!is_repeat)
-      fail(errc::idempotency_key_reused, "the idempotency key was used for another request");
-    co_await deliver_as_stored(std::move(keys));
+    co_await check_is_repeat(call_, what_.planners, receipt);
+    co_await deliver_as_stored(keys_in_receipt(receipt));
   }
 
   /// Answers with the items as they are now, as a transaction returns none.
@@ -477,30 +431,6 @@ task<> run_planned_write(session& call, write_planner& planner, returning return
                          result_sink& sink) {
   write_run run(call, {.planners = {&planner, 1}, .returns = returns, .slot = slot}, sink);
   co_await run.run();
-}
-
-task<bool> mend_late_items(session& call, schema_leases& leases, std::size_t generation,
-                           std::vector<item_address> written) {
-  try {
-    co_await leases.renew();
-    if (leases.generation() == generation) co_return false;
-    for (item_address& address : written) {
-      if (leases.binding_of(address.entity) == nullptr) continue;
-      const write_spec catching_up =
-          write_of(write_kind::rewrite, returning::nothing, std::move(address));
-      discarding_sink nothing;
-      co_await run_write(call, catching_up, nothing);
-    }
-  } catch (const exception& thrown) {
-    error failure = thrown.error();
-    details_of(failure).code = errc::outcome_unknown;
-    details_of(failure).cause.insert(
-        0,
-        "the write was answered so late that a migration may have passed its item by, which "
-        "`audit --repair` mends: ");
-    fail(std::move(failure));
-  }
-  co_return true;
 }
 
 task<> run_write(session& call, const write_spec& write, result_sink& sink) {

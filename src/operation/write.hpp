@@ -16,12 +16,4 @@ task<> run_transaction(session& call, const transact_write_spec& transaction, re
 task<> run_planned_write(session& call, write_planner& planner, returning returns, std::size_t slot,
                          result_sink& sink);
 
-class schema_leases;
-
-/// For writes that were answered after their lease and its margin. If the head has changed since
-/// that `generation` of the leases, this brings their items to the table's version and returns
-/// true. It throws `outcome_unknown` if it cannot.
-task<bool> mend_late_items(session& call, schema_leases& leases, std::size_t generation,
-                           std::vector<item_address> written);
-
 }  // namespace monotable::detail

@@ -110,15 +110,19 @@ void expectation::rely_on_all() {
   if (entity_.revision != nullptr) {
     pin_version();
   } else {
-    rely_on_each_attribute({});
+    rely_on_each_attribute();
   }
 }
 
-void expectation::rely_on_each_attribute(std::span<const std::string_view> others) {
+std::vector<std::string_view> expectation::all_attributes() const {
   std::vector<std::string_view> names;
   for (const auto& attribute : *live_) names.emplace_back(attribute.first);
   for (const std::string_view name : owned_attributes(entity_)) add_once(names, name);
-  for (const std::string_view name : others) add_once(names, name);
+  return names;
+}
+
+void expectation::rely_on_each_attribute() {
+  const std::vector<std::string_view> names = all_attributes();
   if (names.size() <= most_guarded_attributes) {
     for (const std::string_view name : names) rely_on_attribute(name);
     return;
@@ -134,9 +138,7 @@ void expectation::rely_on_each_attribute(std::span<const std::string_view> other
 
 bool expectation::can_rely_on_all() const {
   if (live_ == nullptr || entity_.revision != nullptr) return true;
-  const auto absent = std::ranges::count_if(
-      owned_attributes(entity_), [this](std::string_view name) { return !live_->contains(name); });
-  return live_->size() + static_cast<std::size_t>(absent) <= most_guarded_attributes;
+  return all_attributes().size() <= most_guarded_attributes;
 }
 
 }  // namespace monotable::detail

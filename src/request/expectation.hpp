@@ -57,15 +57,16 @@ class expectation {
   /// The same for the whole item. Where the entity has a revision, that stands for all else.
   void rely_on_all();
   /// The same, for when some writers may not raise the revision, which then stands only for the
-  /// attributes that do not fit in a condition. `others` names attributes beyond the entity's that
-  /// must not appear. The item must be live.
-  void rely_on_each_attribute(std::span<const std::string_view> others);
+  /// attributes that do not fit in a condition. The item must be live.
+  void rely_on_each_attribute();
   /// Whether `rely_on_all` fits in an expression.
   [[nodiscard]] bool can_rely_on_all() const;
 
  private:
   void pin(const path& location);
   void pin_version();
+  /// Those that the live item has, and those that the entity could give it.
+  [[nodiscard]] std::vector<std::string_view> all_attributes() const;
 
   const entity_model& entity_;
   timestamp now_, surely_past_;

@@ -18,8 +18,8 @@ const field_model* find_field(const entity_model& entity, std::string_view name)
                                                                                  : nullptr;
 }
 
-item_draft::item_draft(const entity_model& entity, const entity_model& former, const item& stored)
-    : entity_(entity), former_(former), before_(stored), stored_(stored) {
+item_draft::item_draft(const entity_model& entity, item stored)
+    : entity_(entity), stored_(std::move(stored)) {
   intent_.relied_on.emplace(mark_attribute);
   if (!entity.spec.marker_attribute.empty())
     intent_.relied_on.emplace(entity.spec.marker_attribute);
@@ -30,15 +30,9 @@ const value* item_draft::read(const path& location) {
   return find(stored_, location);
 }
 
-item item_draft::read(const entity_model& by, field_list fields) {
+item item_draft::read(field_list fields) {
   rely_on(fields);
-  return read_fields(by, value_reader(stored_), fields);
-}
-
-bool item_draft::has_changed(const path& location) const {
-  const value* old = find(before_, location);
-  const value* content = find(stored_, location);
-  return old != nullptr && content != nullptr ? *old != *content : old != content;
+  return read_fields(entity_, value_reader(stored_), fields);
 }
 
 void item_draft::rely_on(field_list fields) {
@@ -71,42 +65,9 @@ void item_draft::write(const field_model& field, const value& plain) {
   }
 }
 
-void item_draft::abandon(std::span<const std::string_view> attributes) {
-  for (const field_model& field : entity_.fields) {
-    if (field.storage != field_storage::key_only) continue;
-    if (const auto plain = read_key_only(field)) write(field, *plain);
-  }
-  for (const std::string_view name : attributes) discard(name);
-}
-
 void item_draft::replace(item whole) {
   intent_.edits = intent_.edits || whole != stored_;
   stored_ = std::move(whole);
-}
-
-/// Its only copy may still be where the former declaration put it.
-std::optional<value> item_draft::read_key_only(const field_model& field) {
-  if (const value* carried = find(carried_, field.name)) return *carried;
-  const auto reading = [this](const entity_model& by, const field_model* one) {
-    // With no default, which would hide that the value is somewhere else.
-    const bool is_there =
-        std::ranges::any_of(one->locations, [this](const path& at) { return read(at) != nullptr; });
-    return attempt([&] { return is_there ? read(by, {&one, 1}) : item(); });
-  };
-  const field_model* old = &former_ != &entity_ ? find_field(former_, field.name) : nullptr;
-  const item earlier = old != nullptr ? reading(former_, old).value_or({}) : item();
-  const result<item> current = reading(entity_, &field);
-  if (!earlier.empty() && (!current || current->empty())) return earlier.begin()->second;
-  if (current->empty())
-    return field.default_value.empty() ? std::nullopt : std::optional(field.default_value.get());
-  if (old != nullptr && !earlier.empty() && old->storage == field_storage::key_only &&
-      old->locations.front().root() == field.locations.front().root() && earlier != *current) {
-    fail(errc::invalid_value,
-         "the old and the new template both match, with different values for this key-only field; "
-         "start the new one with other text",
-         field.name);
-  }
-  return current->begin()->second;
 }
 
 item item_draft::read_inputs() {
@@ -119,11 +80,10 @@ item item_draft::read_inputs() {
   for (const field_model* field : entity_.inputs) {
     if (field->in_primary_key) add_once(wanted, field);
   }
-  const auto key_only = std::ranges::partition(wanted, &field_model::has_attribute);
-  item fields = read(entity_, {wanted.begin(), key_only.begin()});
-  for (const field_model* field : key_only) {
-    if (auto plain = read_key_only(*field)) fields.emplace(field->name, std::move(*plain));
-  }
+  std::erase_if(
+      wanted, [this](const field_model* field) { return find(carried_, field->name) != nullptr; });
+  item fields = read(wanted);
+  fields.insert(carried_.begin(), carried_.end());
   return fields;
 }
 

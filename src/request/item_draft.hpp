@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -22,7 +21,6 @@ class item_draft {
     bool edits = false;
     bool erases = false;
     bool rebuilds_keys = false;
-    bool moves = false;
     bool relies_on_all = false;
     /// The attributes that were read.
     std::set<std::string, std::less<>> relied_on;
@@ -30,8 +28,8 @@ class item_draft {
     std::vector<const field_model*> ensured;
   };
 
-  /// `former` is the entity as it was declared before, which may be the same. It borrows all three.
-  item_draft(const entity_model& entity, const entity_model& former, const item& stored);
+  /// It borrows the entity.
+  item_draft(const entity_model& entity, item stored);
 
   [[nodiscard]] const entity_model& entity() const { return entity_; }
   [[nodiscard]] const item& stored() const { return stored_; }
@@ -40,14 +38,12 @@ class item_draft {
 
   /// The stored value; null if there is none.
   const value* read(const path& location);
-  /// Plain values, as the entity `by` reads them.
-  item read(const entity_model& by, field_list fields);
+  /// Plain values.
+  item read(field_list fields);
   /// The plain values that the entity's keys and claims are made from.
   item read_inputs();
   void rely_on(field_list fields);
   void rely_on_all() { intent_.relies_on_all = true; }
-  /// Whether a step so far has given it another value.
-  [[nodiscard]] bool has_changed(const path& location) const;
 
   void write(const path& location, value content);
   void remove(const path& location);
@@ -56,13 +52,11 @@ class item_draft {
   void replace(item whole);
   void erase() { intent_.erases = true; }
 
-  // The next three are for attributes that are no field's own, so the revision stays.
+  // The next two are for attributes that are no field's own, so the revision stays.
   void restore(const std::string& attribute, const value& content) {
     stored_.insert_or_assign(attribute, content);
   }
   void discard(std::string_view attribute) { stored_.erase(std::string(attribute)); }
-  /// Removes attributes that the former entity filled, once any key-only field in them is safe.
-  void abandon(std::span<const std::string_view> attributes);
 
   /// Asks for the keys that a whole write would give it.
   void rebuild_keys() {
@@ -75,20 +69,15 @@ class item_draft {
     intent_.rebuilds_keys = true;
     spared_.assign(spared.begin(), spared.end());
   }
-  /// Asks for the item to be moved to the primary key that its fields give.
-  void rebuild_primary_key() { intent_.moves = true; }
   void ensure_claim(const unique_model& unique) { intent_.ensured.push_back(unique.field); }
 
   /// Writes the attributes that templates fill from `inputs`, apart from the primary key.
   void derive_keys(const item& inputs);
 
  private:
-  std::optional<value> read_key_only(const field_model& field);
   [[nodiscard]] bool is_left_alone(const attribute_model& attribute, const item& fields) const;
 
   const entity_model& entity_;
-  const entity_model& former_;
-  const item& before_;
   item stored_;
   /// New values of key-only fields, which have no attribute to be written to.
   item carried_;
@@ -100,7 +89,6 @@ class item_draft {
 /// What a `rewrite` command does to the item that it finds. The planner then brings the revision,
 /// the keys and the companions in line with the fields.
 struct rewrite_spec {
-  const entity_model& former;
   function_ref<void(item_draft&)> edit;
 };
 

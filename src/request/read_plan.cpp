@@ -76,9 +76,7 @@ void read_plan::convert_by(std::vector<const entity_binding*> bindings) {
            "only DynamoDB can evaluate a custom condition, and items may be in another version of "
            "the schema than this program's");
     }
-    for_each_path(source.filter, [&source](const path& place) {
-      add_once(source.tested, &source.entity->field(place.root()));
-    });
+    source.tested = fields_in(*source.entity, source.filter);
   }
 }
 
@@ -135,8 +133,7 @@ void read_plan::plan_filter(source_plan& source, const condition& filter) {
          "only DynamoDB can evaluate a custom condition, but the library must apply this filter "
          "itself");
   }
-  for_each_path(source.filter,
-                [&](const path& place) { add_once(source.tested, &entity.field(place.root())); });
+  source.tested = fields_in(entity, source.filter);
 }
 
 /// Has DynamoDB filter other entities' items out of a scan. Items with no marker are let through,

@@ -68,8 +68,8 @@ std::vector<companion> companions_between(const versioned_item& before,
     }
   }
   const bool may_lack_claims =
-      std::ranges::any_of(route_between(before.version, after.version),
-                          [](const route_step& step) { return step.link().steps().rebuilds; });
+      any_link_between(before.version, after.version,
+                       [](const version_link& link) { return link.steps().rebuilds; });
 
   std::vector<companion> all;
   for (claim_change release : perhaps_held) {

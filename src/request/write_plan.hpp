@@ -59,8 +59,7 @@ bool plan_erase(const write_subject& subject, expectation& expected, write_plan&
 bool plan_update(const write_subject& subject, timestamp now, expectation& expected,
                  write_plan& plan);
 
-bool plan_rewrite(const write_subject& subject, timestamp now, expectation& expected,
-                  write_plan& plan);
+bool plan_rewrite(const write_subject& subject, expectation& expected, write_plan& plan);
 
 /// Makes `plan` erase its item and put `moved`, whose primary key is another and must be free.
 void plan_move_to(const entity_model& entity, const item& moved, timestamp now, write_plan& plan);

@@ -163,7 +163,7 @@ bool write_planner::plan_kind(timestamp now, expectation& expected, write_plan& 
     case write_kind::upsert:
     case write_kind::move: return plan_update(subject, now, expected, plan);
     case write_kind::erase: return plan_erase(subject, expected, plan);
-    case write_kind::rewrite: return plan_rewrite(subject, now, expected, plan);
+    case write_kind::rewrite: return plan_rewrite(subject, expected, plan);
     case write_kind::check:
       plan.action.what = write_action::verb::check;
       if (spec_->when.empty()) expected.require_present();
@@ -202,21 +202,10 @@ bool write_planner::add_user_condition(expectation& expected, write_plan& plan) 
     return true;
   }
   if (!expected.is_seen()) return false;
-  std::vector<const field_model*> tested;
-  for_each_path(resolved,
-                [&](const path& place) { add_once(tested, &entity.field(place.root())); });
-  if (!holds(resolved, expected.rely_on(tested)))
+  if (!holds(resolved, expected.rely_on(fields_in(entity, resolved))))
     fail(errc::condition_failed, "the command's condition does not hold");
   plan.action.when = {};
   return true;
-}
-
-/// An item that a migration has yet to reach may still be known only to the former declaration.
-const entity_model& write_planner::entity_seen() const {
-  const entity_model& entity = subject_.value().entity;
-  const bool is_former = spec_->rewrite != nullptr && sighted_.stored &&
-                         !belongs_to(entity, value_reader(*sighted_.stored));
-  return is_former ? spec_->rewrite->former : entity;
 }
 
 void write_planner::leave_out_needless(write_plan& plan) const {
@@ -311,7 +300,7 @@ std::optional<write_plan> write_planner::plan_as_declared(const sighting& seen, 
                                                           timestamp surely_past) {
   write_plan plan;
   plan.action.home = spec_->address.home;
-  const entity_model& entity = entity_seen();
+  const entity_model& entity = subject_.value().entity;
   expectation expected(entity, seen, now, surely_past);
   if (!plan_kind(now, expected, plan) || !add_user_condition(expected, plan)) return std::nullopt;
   if (plan.action.what != write_action::verb::put) plan.action.key = subject_->key;

@@ -56,7 +56,6 @@ class write_planner {
   void take_whole(std::shared_ptr<const record> whole, timestamp now);
   [[nodiscard]] write_plan plan_untyped() const;
   bool plan_kind(timestamp now, expectation& expected, write_plan& plan);
-  [[nodiscard]] const entity_model& entity_seen() const;
   void leave_out_needless(write_plan& plan) const;
   bool add_user_condition(expectation& expected, write_plan& plan) const;
   std::optional<write_plan> plan_as_declared(const sighting& seen, timestamp now, returning returns,

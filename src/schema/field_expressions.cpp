@@ -7,6 +7,7 @@
 #include "monotable/detail/schema/stored_format.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
+#include "value/vectors.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -188,6 +189,13 @@ std::optional<value> implied_value(const resolved_path& place) {
 
 condition resolve_condition(const entity_model& entity, const condition& test) {
   return map_tests(test, [&entity](const condition& leaf) { return resolve_test(entity, leaf); });
+}
+
+std::vector<const field_model*> fields_in(const entity_model& entity, const condition& resolved) {
+  std::vector<const field_model*> fields;
+  for_each_path(resolved,
+                [&](const path& place) { add_once(fields, &entity.field(place.root())); });
+  return fields;
 }
 
 path stored_path(const entity_model& entity, const path& resolved) {

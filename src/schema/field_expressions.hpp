@@ -34,6 +34,9 @@ std::optional<value> implied_value(const resolved_path& place);
 
 condition resolve_condition(const entity_model& entity, const condition& test);
 
+/// The fields that a resolved condition reads, each once.
+std::vector<const field_model*> fields_in(const entity_model& entity, const condition& resolved);
+
 /// The stored path for a resolved one. The field must have an attribute.
 path stored_path(const entity_model& entity, const path& resolved);
 

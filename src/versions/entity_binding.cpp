@@ -12,16 +12,12 @@
 namespace monotable::detail {
 namespace {
 
-template <class Test>
-bool any_link_between(const entity_version& from, const entity_version& to, Test test) {
-  return std::ranges::any_of(route_between(from, to),
-                             [test](const route_step& step) { return test(step.link()); });
-}
-
-bool moves_items(const version_link& link) { return link.steps().moves_items; }
+constexpr auto moves_items = [](const version_link& link) { return link.steps().moves_items; };
 
 /// Whether code of one side cannot follow the table to the other.
-bool is_barrier(const version_link& link) { return moves_items(link) || link.steps().is_opaque; }
+constexpr auto is_barrier = [](const version_link& link) {
+  return moves_items(link) || link.steps().is_opaque;
+};
 
 /// The unique field that has the same claims across the link. Null if there is none.
 const unique_model* across(const route_step& step, const unique_model& unique) {
@@ -126,7 +122,7 @@ std::optional<error> entity_binding::find_refusal() const {
       return not_ready_or_outdated(is_coming, "the primary key or the stored form that it has");
     for (const entity_version* passed = end; passed != nullptr; passed = passed->parent) {
       if (!has(passed->retired, version_->number)) continue;
-      if (has(passed->retired, passed->number))
+      if (passed->has_ended())
         return error(errc::schema_outdated, "a migration has deleted this entity from the table");
       return error(errc::schema_outdated,
                    concat("this program has version ", std::to_string(version_->number),

@@ -106,6 +106,14 @@ bool entity_version::descends_from(const entity_version& other) const {
   return this == &other || (parent != nullptr && parent->descends_from(other));
 }
 
+bool entity_version::has_ended() const { return has(retired, number); }
+
+bool any_link_between(const entity_version& from, const entity_version& to,
+                      function_ref<bool(const version_link&)> test) {
+  return std::ranges::any_of(route_between(from, to),
+                             [test](const route_step& step) { return test(step.link()); });
+}
+
 std::vector<route_step> route_between(const entity_version& from, const entity_version& to) {
   std::vector<route_step> up;
   std::vector<route_step> down;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "monotable/detail/value/function_ref.hpp"
 #include "monotable/detail/wire/value_reader.hpp"
 #include "versions/recorded_shape.hpp"
 #include "versions/version_link.hpp"
@@ -48,6 +49,8 @@ struct entity_version {
 
   [[nodiscard]] const entity_model& model() const { return shape.model(); }
   [[nodiscard]] bool descends_from(const entity_version& other) const;
+  /// Whether the migration that made this version deleted the entity from the table.
+  [[nodiscard]] bool has_ended() const;
 
   std::size_t number;
   /// Null for the entity's first version.
@@ -76,6 +79,10 @@ struct route_step {
 };
 
 std::vector<route_step> route_between(const entity_version& from, const entity_version& to);
+
+/// Whether `test` holds for any link on that route.
+bool any_link_between(const entity_version& from, const entity_version& to,
+                      function_ref<bool(const version_link&)> test);
 
 /// All the versions of one entity, whatever it is called in each.
 struct lineage {

@@ -1,6 +1,6 @@
 #include <ranges>
 
-#include "operation/retry_policy.hpp"
+#include "operation/session.hpp"
 #include "support/raw_server.hpp"
 #include "support/scratch.hpp"
 #include "support/shop.hpp"
@@ -37,11 +37,17 @@ TEST_F(Retries, MakeFourAttemptsUnlessToldOtherwise) {
 }
 
 TEST_F(Retries, BackOffWithFullJitterUpToACap) {
+  struct idle_carrier final : mt::detail::carrier {
+    void start(mt::detail::exchange& /*wanted*/) override {}
+    void abandon(mt::detail::exchange& /*unwanted*/) override {}
+    [[nodiscard]] mt::timestamp now() const override { return {}; }
+    [[nodiscard]] std::chrono::milliseconds elapsed() const override { return {}; }
+  } world;
   for (const auto& [retry, ceiling] :
        std::map<int, std::chrono::milliseconds>{{0, 25ms}, {3, 200ms}, {40, 20s}}) {
     std::set<std::chrono::milliseconds> delays;
     for (int i = 0; i < 2000; ++i)
-      delays.insert(mt::detail::backoff(mt::detail::transient_base, retry));
+      delays.insert(mt::detail::backoff(world, mt::detail::transient_base, retry));
     EXPECT_LT(*delays.begin(), ceiling / 10);
     EXPECT_GT(*delays.rbegin(), ceiling * 9 / 10);
     EXPECT_LE(*delays.rbegin(), ceiling);

@@ -142,3 +142,11 @@ export const entities = {
     }),
   ],
 };
+
+export const order = (fields) => ({
+  customer_id: "c",
+  order_id: "o",
+  placed_at: "2027-01-02T03:04:05Z",
+  total: 1,
+  ...fields,
+});

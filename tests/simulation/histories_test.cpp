@@ -16,6 +16,9 @@ struct tally {
   std::size_t ups = 0, downs = 0, kills = 0, ended_early = 0;
 };
 
+/// The id of an item that no client writes, and the only one that a purge deletes.
+const std::string debtor = "debtor";
+
 struct killed {};
 struct ended_early {};
 
@@ -97,6 +100,9 @@ class history_run {
     execute(&creation);
     if (world_.one_in(2))
       static_cast<void>(operate::migration_set(first.view()).start_empty_table(executor()));
+    const detail::write_spec debt =
+        whole_write_of(first, detail::write_kind::create, debtor, {-1, "in debt", "eu"});
+    execute(&debt);
     world_.has_faults = true;
   }
 
@@ -188,7 +194,7 @@ class history_run {
 
     for (const operate::known_migration& migration : stage_.history[next].migrations) {
       const bool is_first = &migration == &stage_.history[next].migrations.front();
-      if (world_.one_in(3)) {
+      if (before.purges == after.purges && world_.one_in(3)) {
         up(next, migration.name, world_.one_in(2) ? 50 : 100);
         if (!down(next, migration.name)) return false;
         check_table(is_first ? next - 1 : next);
@@ -206,6 +212,9 @@ class history_run {
   /// With a version, the table has settled on it, and its keys and claims must be whole.
   void check_table(std::optional<std::size_t> version) const {
     const std::vector<mt::item> table = stage_.scan();
+    const bool has_debtor = stage::item_of({debtor}, table) != nullptr;
+    if (version && has_debtor != (stage_.history[*version].is.purges == 0))
+      throw violation(has_debtor ? "a delete step missed an item" : "an item was lost");
     for (const slot& one : stage_.slots) {
       if (one.is_busy) continue;
       const mt::item* stored = stage::item_of(one, table);

@@ -45,6 +45,7 @@ class deployed_client {
   deployed_client(stage& on, const schema_version& version)
       : stage_(on),
         chance_(on.around),
+        version_(version),
         is_(version.is),
         entity_(version.entity()),
         process_(on.around, on.table_name, false) {}
@@ -107,10 +108,7 @@ class deployed_client {
       made.extras.erase(extra);
       if (!chance_.one_in(4)) made.extras.emplace(extra, chance_.pick(9));
     }
-    auto whole = std::make_shared<toolkit::support::value_record>(entity_);
-    for (auto& [name, plain] : fields_of(target.id, made, is_))
-      whole->fields[entity_.field(name).position] = plain;
-    return {&target, write_of(kind, detail::returning::nothing, {&entity_, {}}, whole), made};
+    return {&target, whole_write_of(version_, kind, target.id, made), made};
   }
 
   intended_write update_of(slot& target) {
@@ -299,12 +297,22 @@ class deployed_client {
 
   stage& stage_;
   world& chance_;
+  const schema_version& version_;
   const shape& is_;
   const detail::entity_model& entity_;
   process process_;
 };
 
 }  // namespace
+
+detail::write_spec whole_write_of(const schema_version& version, write_kind kind,
+                                  const std::string& id, const thing& one) {
+  const detail::entity_model& entity = version.entity();
+  auto whole = std::make_shared<toolkit::support::value_record>(entity);
+  for (auto& [name, plain] : fields_of(id, one, version.is))
+    whole->fields[entity.field(name).position] = plain;
+  return write_of(kind, detail::returning::nothing, {&entity, {}}, whole);
+}
 
 task<> run_random_client(stage& on) {
   while (!on.is_ending) {

@@ -57,7 +57,7 @@ answers change_at_random(world& chance, shape& is, int serial) {
   answers told;
   const std::string number = std::to_string(serial);
   const std::string entity = is.entity + ".";
-  switch (chance.pick(15)) {
+  switch (chance.pick(16)) {
     case 0:
     case 1:
       rename(is.amount, "amount" + number, entity, told);
@@ -82,6 +82,11 @@ answers change_at_random(world& chance, shape& is, int serial) {
     case 11: is.indexes.at(chance.pick(2)) = static_cast<index_use>(chance.pick(3)); break;
     case 12: is.has_unique_label = !is.has_unique_label; break;
     case 13: rename(is.entity, "Item" + number, "", told); break;
+    case 14:
+      ++is.purges;
+      told.steps.push_back(
+          std::format("delete: {{entity: {}, where: {} < 0}}", is.entity, is.amount));
+      break;
     default: is.key_prefix = "K" + number; break;
   }
   return told;
@@ -116,7 +121,7 @@ std::deque<schema_version> random_history(world& chance, int changes) {
     const int serial = static_cast<int>(history.size());
     const answers told = change_at_random(chance, is, serial);
     const schema_version& from = history.back();
-    if (yaml_of(is) == yaml_of(from.is)) continue;
+    if (yaml_of(is) == yaml_of(from.is) && is.purges == from.is.purges) continue;
     schema_version& to = history.emplace_back(is, schema_file::parse(yaml_of(is), "next"));
     operate::migration_plan plan = operate::plan_migration(from.view(), to.view(), told.choices);
     plan.making.insert(plan.making.end(), told.steps.begin(), told.steps.end());

@@ -30,6 +30,8 @@ struct shape {
   /// A field that is the label with a "!" after it.
   bool has_echo = false;
   std::array<index_use, 2> indexes{};
+  /// How many migrations so far have deleted the items whose amount is negative.
+  int purges = 0;
 };
 
 struct schema_version {

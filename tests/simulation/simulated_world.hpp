@@ -63,6 +63,9 @@ class process final : public detail::carrier {
   void abandon(detail::exchange& unwanted) override;
   [[nodiscard]] monotable::timestamp now() const override;
   [[nodiscard]] milliseconds elapsed() const override { return world_.time + skipped_; }
+  [[nodiscard]] milliseconds jitter(milliseconds longest) override {
+    return milliseconds(world_.pick(static_cast<int>(longest.count()) + 1));
+  }
 
   detail::operation_settings settings;
 

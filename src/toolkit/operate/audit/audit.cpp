@@ -11,10 +11,9 @@
 #include "request/item_key.hpp"
 #include "schema/item_writing.hpp"
 #include "toolkit/operate/audit/audited_schema.hpp"
-#include "toolkit/operate/audit/references.hpp"
+#include "toolkit/operate/audit/item_judge.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
-#include "toolkit/support/text/field_output.hpp"
 #include "value/attempt.hpp"
 
 namespace monotable::toolkit::operate {
@@ -23,27 +22,6 @@ namespace {
 using kind = finding::kind;
 
 constexpr std::size_t near_limit_bytes = max_item_bytes / 5 * 4;
-
-struct audited_entity {
-  audited_entity(const entity_model& entity, entity_list all, const schema_record* record)
-      : row(entity), references(references_of(entity, all)) {
-    for (const std::string_view name : owned_attributes(entity)) owned.emplace(name);
-    for (const std::string_view name : recorded_attributes(entity, record)) owned.emplace(name);
-    for (const key_attribute& key : entity.home().key().attributes) owned.emplace(key.name);
-  }
-
-  text_row row;
-  std::vector<reference> references;
-  std::set<std::string, std::less<>> owned;
-};
-
-/// Whether a plan takes the entity's inferred keys and unique fields for true. Findings come from
-/// one that does, and writes from one that does not.
-enum class guesses : std::uint8_t { trusted, spared };
-
-bool is_inferred(const entity_model& entity, std::string_view name) {
-  return std::ranges::find(entity.spec.inferred, name) != entity.spec.inferred.end();
-}
 
 std::string inferred_remark(std::string_view name) {
   return concat("; it is left alone while the schema lists ", name, " as inferred");
@@ -66,26 +44,28 @@ class auditor {
         record_(options.record.get()),
         tree_(record_ != nullptr ? record_->tree().get() : nullptr),
         version_(record_ != nullptr ? record_->head().current : 0),
-        sweep_(call, home, entities, options.limits,
-               {.plan = [this](const item& stored) { return plan_repair(stored, guesses::spared); },
-                .on_fault =
-                    [this](const item& stored, const error& fault) {
-                      report(kind::not_repaired, stored, fault.message());
-                    },
-                .tolerates_duplicates = true,
-                .before_write = [this] { return check_schema_is_unchanged(); },
-                .versions = tree_,
-                .version = version_}),
-        survey_(
+        judge_(call, home, entities, options),
+        sweep_(
             call, home, entities, options.limits,
-            {.plan = [this](const item& stored) { return plan_repair(stored, guesses::trusted); },
-             .on_fault = {},
+            {.plan =
+                 [this](const item& stored) { return judge_.plan_repair(stored, guesses::spared); },
+             .on_fault =
+                 [this](const item& stored, const error& fault) {
+                   report(kind::not_repaired, stored, fault.message());
+                 },
              .tolerates_duplicates = true,
+             .before_write = [this] { return check_schema_is_unchanged(); },
              .versions = tree_,
-             .version = version_}) {
-    for (const entity_model* entity : entities)
-      audited_.try_emplace(entity, *entity, entities, record_);
-  }
+             .version = version_}),
+        survey_(call, home, entities, options.limits,
+                {.plan =
+                     [this](const item& stored) {
+                       return judge_.plan_repair(stored, guesses::trusted);
+                     },
+                 .on_fault = {},
+                 .tolerates_duplicates = true,
+                 .versions = tree_,
+                 .version = version_}) {}
 
   task<audit_totals> run() {
     const task<> all =
@@ -107,153 +87,33 @@ class auditor {
     schema_checked_at_ = asked_at;
   }
 
-  /// Nothing for an item that has the table's version, or is of no entity in the record.
-  [[nodiscard]] std::optional<item_versions> versions_if_behind(const item& stored) const {
-    std::optional<item_versions> found = find_versions(tree_, version_, value_reader(stored));
-    return found && found->is_behind() ? found : std::nullopt;
-  }
-
-  /// Whether it has a mark that the record lacks, so that nothing can be known of it.
-  [[nodiscard]] bool has_unknown_mark(const item& stored) const {
-    const value_reader reader(stored);
-    return !mark_of(reader).empty() && !find_versions(tree_, version_, reader);
-  }
-
-  /// Whether the table's own version can read it, whatever the program's entity makes of it.
-  [[nodiscard]] bool decodes_by_record(const item& stored) const {
-    const auto found = find_versions(tree_, version_, value_reader(stored));
-    if (!found) return false;
-    text_row row(found->target.model());
-    return attempt([&] { decode_item(row.entity(), value_reader(stored), {}, row); }).has_value();
-  }
-
-  [[nodiscard]] const entity_model* entity_in(const item& stored) const {
-    return entity_of(entities_, value_reader(stored));
-  }
-
-  [[nodiscard]] bool is_live(const entity_model* entity, const item& stored) const {
-    return entity != nullptr && !is_expired(*entity, value_reader(stored), call_.world.now());
-  }
-
   [[nodiscard]] finding finding_in(kind what, const item& stored, std::string detail,
                                    bool mendable) const {
-    return {what, entity_in(stored), table_key_of(home_, stored), std::move(detail), mendable};
+    return {what, judge_.entity_in(stored), table_key_of(home_, stored), std::move(detail),
+            mendable};
   }
 
   void report(kind what, const item& stored, std::string detail, bool mendable = false) const {
     options_.on_finding(finding_in(what, stored, std::move(detail), mendable));
   }
 
-  std::optional<std::string> decoding_fault(const entity_model& entity, const item& stored) {
-    const auto decoded =
-        attempt([&] { decode_item(entity, value_reader(stored), {}, audited_.at(&entity).row); });
-    if (decoded) return std::nullopt;
-    error fault = decoded.error();
-    return concat(fault.field(), ": ", details_of(fault).cause_in_item);
-  }
-
-  /// Whether it is a claim on no field that this schema has as unique. A newer schema may.
-  [[nodiscard]] bool is_unknown_claim(const item& stored) const {
-    return !claim_owner(stored).empty() && !is_lingering_claim(stored, record_) &&
-           std::ranges::none_of(entities_, [&stored](const entity_model* entity) {
-             return std::ranges::any_of(entity->uniques, [&](const unique_model& unique) {
-               return is_claim_on(*entity, unique, stored);
-             });
-           });
-  }
-
-  /// The inferred unique field that it is a claim on, or an empty name.
-  [[nodiscard]] std::string_view inferred_field_of(const item& claim) const {
-    for (const entity_model* entity : entities_) {
-      for (const unique_model& unique : entity->uniques) {
-        if (is_inferred(*entity, unique.field->name) && is_claim_on(*entity, unique, claim))
-          return unique.field->name;
-      }
-    }
-    return {};
-  }
-
-  [[nodiscard]] bool may_be_remarked(const item& stored) {
-    const entity_model* entity = entity_in(stored);
-    return has(options_.removed_attributes, std::string(mark_attribute)) &&
-           is_live(entity, stored) && !decoding_fault(*entity, stored);
-  }
-
-  /// Takes an item that came from another table for one of this table's version.
-  rewrite plan_remarking(const item& stored) {
-    if (!may_be_remarked(stored)) return {};
-    const entity_model& entity = *entity_in(stored);
-    const entity_binding* binding = record_ != nullptr ? record_->binding_of(entity) : nullptr;
-    const auto adopt = [&](item_draft& draft) {
-      draft.discard(mark_attribute);
-      if (binding != nullptr && !binding->target().mark.empty())
-        draft.restore(std::string(mark_attribute), binding->target().mark);
-      draft.mend_keys(entity.spec.inferred);
-      for (const unique_model& unique : entity.uniques) draft.ensure_claim(unique);
-    };
-    return plan_edit(entity, {entity, adopt}, stored, call_.world.now());
-  }
-
-  [[nodiscard]] rewrite plan_claim_repair(const item& stored, bool spares) const {
-    if (spares && !inferred_field_of(stored).empty()) return {};
-    if (!is_unknown_claim(stored)) return release_if_stray(home_, stored);
-    return options_.deletes_unknown_claims ? plan_erasure(home_, stored) : rewrite();
-  }
-
-  rewrite plan_repair(const item& stored, guesses inferred) {
-    const bool spares = inferred == guesses::spared;
-    if (is_bookkeeping(home_, value_reader(stored))) return plan_claim_repair(stored, spares);
-    if (has_unknown_mark(stored)) return spares ? plan_remarking(stored) : rewrite();
-    if (const auto behind = versions_if_behind(stored))
-      return spares ? plan_catching_up(*behind, stored, call_.world.now()) : rewrite();
-    const entity_model* entity = entity_in(stored);
-    if (entity == nullptr)
-      return options_.deletes_no_entity ? plan_erasure(home_, stored) : rewrite();
-    if (!is_live(entity, stored) || !foreign_constant(*entity, value_reader(stored)).empty())
-      return {};
-    if (options_.deletes_undecodable && decoding_fault(*entity, stored) &&
-        !decodes_by_record(stored)) {
-      const auto erase = [](item_draft& draft) {
-        draft.rely_on_all();
-        draft.erase();
-      };
-      return plan_edit(*entity, {*entity, erase}, stored, call_.world.now());
-    }
-    // Another service may have an entity of the same name, whose keys are its own.
-    if (!has_key_of(*entity, value_reader(stored))) return {};
-    const auto mend = [&](item_draft& draft) {
-      for (const std::string& name : options_.removed_attributes) {
-        if (!audited_.at(entity).owned.contains(name)) draft.discard(name);
-      }
-      draft.mend_keys(spares ? entity->spec.inferred : std::span<const std::string_view>());
-      for (const unique_model& unique : entity->uniques) {
-        if (!spares || !is_inferred(*entity, unique.field->name)) draft.ensure_claim(unique);
-      }
-    };
-    rewrite repair = plan_edit(*entity, {*entity, mend}, stored, call_.world.now());
-    // An item that awaits a migration would lose its keys, or the attribute that it is to come
-    // from.
-    if (repair.changes_item() && decoding_fault(*entity, stored)) return {};
-    return repair;
-  }
-
   /// What one item shows by itself, apart from its index keys.
   void inspect(const item& stored) {
     if (is_bookkeeping(home_, value_reader(stored))) {
-      if (is_unknown_claim(stored))
+      if (judge_.is_unknown_claim(stored))
         report(kind::unknown_claim, stored, "this schema has no such unique field",
                options_.deletes_unknown_claims);
       return;
     }
-    if (has_unknown_mark(stored)) {
+    if (judge_.has_unknown_mark(stored)) {
       report(kind::other_version, stored,
              concat("its mark is none that the table's schema record has; if it has the table's "
                     "shape, repair with --remove-attribute ",
                     mark_attribute),
-             may_be_remarked(stored));
+             judge_.may_be_remarked(stored));
       return;
     }
-    if (const auto behind = versions_if_behind(stored)) {
+    if (const auto behind = judge_.versions_if_behind(stored)) {
       if (is_expired(behind->source.model(), value_reader(stored), call_.world.now())) return;
       report(kind::other_version, stored,
              concat("it is of version ", std::to_string(behind->source.number),
@@ -261,12 +121,12 @@ class auditor {
              true);
       return;
     }
-    const entity_model* entity = entity_in(stored);
+    const entity_model* entity = judge_.entity_in(stored);
     if (entity == nullptr) {
       report(kind::no_entity, stored, "it matches no entity", options_.deletes_no_entity);
       return;
     }
-    if (!is_live(entity, stored)) return;
+    if (!judge_.is_live(entity, stored)) return;
     if (const std::string_view name = foreign_constant(*entity, value_reader(stored));
         !name.empty()) {
       report(kind::other_version, stored,
@@ -274,21 +134,20 @@ class auditor {
                     to_string(*find(entity->fixed_attributes, name))));
       return;
     }
-    const auto fault = decoding_fault(*entity, stored);
+    const auto fault = judge_.decoding_fault(*entity, stored);
     if (fault) {
-      const bool goes = options_.deletes_undecodable && !decodes_by_record(stored);
+      const bool goes = options_.deletes_undecodable && !judge_.decodes_by_record(stored);
       report(kind::undecodable, stored, *fault, goes);
       if (goes) return;
-    } else if (const auto key = attempt([&] {
-                 return primary_key(*entity, item_draft(*entity, *entity, stored).read_inputs());
-               });
+    } else if (const auto key = attempt(
+                   [&] { return primary_key(*entity, item_draft(*entity, stored).read_inputs()); });
                key && *key != table_key_of(home_, stored)) {
       report(kind::stale_key, stored,
              concat("its fields give the primary key ", to_string(*key),
                     "; a change_key step moves it"));
     }
     for (const auto& [name, content] : stored) {
-      if (audited_.at(entity).owned.contains(name)) continue;
+      if (judge_.audited(*entity).owned.contains(name)) continue;
       report(kind::unused_attribute, stored,
              is_key_attribute(home_, name) ? name + ", which is a key of an index" : name,
              !fault && has(options_.removed_attributes, name));
@@ -300,7 +159,7 @@ class auditor {
   void inspect_keys(const rewrite& repair, const entity_model& entity) {
     for (const auto& change : repair.plan.action.changes.actions()) {
       const std::string& name = change->target.root();
-      if (!audited_.at(&entity).owned.contains(name)) continue;
+      if (!judge_.audited(entity).owned.contains(name)) continue;
       const value* is = find(repair.before, name);
       const value* wanted = find(repair.plan.known_item.value(), name);
       const bool is_guess = is_inferred(entity, name);
@@ -317,13 +176,13 @@ class auditor {
       suspicions.push_back({finding_in(what, repair.before, std::move(detail), mendable),
                             repair.plan.action.guard && repair.plan.action.when});
     };
-    const entity_model* entity = entity_in(repair.before);
+    const entity_model* entity = judge_.entity_in(repair.before);
     if (repair.fault) {
-      if (entity == nullptr || !decoding_fault(*entity, repair.before))
+      if (entity == nullptr || !judge_.decoding_fault(*entity, repair.before))
         report(kind::missing_key, repair.before,
                concat("its keys cannot be made: ", repair.fault->message()));
     } else if (!repair.doubted_owner.empty()) {
-      const std::string_view guess = inferred_field_of(repair.before);
+      const std::string_view guess = judge_.inferred_field_of(repair.before);
       suspect(kind::stray_claim,
               concat("its owner ", to_string(repair.doubted_owner),
                      " is gone, or has another value", guess.empty() ? "" : inferred_remark(guess)),
@@ -354,9 +213,9 @@ class auditor {
     // Neighbours mostly refer to the same items.
     std::map<std::string, std::size_t> positions;
     for (const item& stored : items) {
-      const entity_model* entity = entity_in(stored);
-      if (!is_live(entity, stored) || versions_if_behind(stored)) continue;
-      for (const reference& by : audited_.at(entity).references) {
+      const entity_model* entity = judge_.entity_in(stored);
+      if (!judge_.is_live(entity, stored) || judge_.versions_if_behind(stored)) continue;
+      for (const reference& by : judge_.audited(*entity).references) {
         auto keys = attempt([&] { return by.keys(*entity, stored); });
         if (!keys && keys.error().code() == errc::invalid_key)
           report(kind::missing_reference, stored,
@@ -371,14 +230,14 @@ class auditor {
     }
     const auto found = co_await read_items(call_, sweep_.pacer(), targets);
     for (const auto& [stored, by, target] : referrers) {
-      if (found[target] && entity_in(*found[target]) == by->target &&
-          is_live(by->target, *found[target]))
+      if (found[target] && judge_.entity_in(*found[target]) == by->target &&
+          judge_.is_live(by->target, *found[target]))
         continue;
       const std::string detail = concat(by->field->name, ": there is no ", by->target->spec.name,
                                         " ", to_string(targets[target].key));
       suspicions.push_back(
           {finding_in(kind::missing_reference, *stored, detail, false),
-           is_unchanged(*entity_in(*stored), *stored, by->inputs, call_.world.now())});
+           is_unchanged(*judge_.entity_in(*stored), *stored, by->inputs, call_.world.now())});
     }
   }
 
@@ -411,7 +270,7 @@ class auditor {
   /// Converts the items that writers which ignore the record have left in earlier versions.
   task<> catch_up(std::vector<item> items) {
     std::erase_if(items, [this](const item& stored) {
-      return !versions_if_behind(stored) && !has_unknown_mark(stored);
+      return !judge_.versions_if_behind(stored) && !judge_.has_unknown_mark(stored);
     });
     std::vector<rewrite> conversions = co_await sweep_.prepare(items);
     // A conversion that left out a claim would pass for one that had made it.
@@ -448,7 +307,7 @@ class auditor {
   const version_tree* tree_;
   std::size_t version_;
   std::optional<std::chrono::milliseconds> schema_checked_at_;
-  std::map<const entity_model*, audited_entity> audited_;
+  item_judge judge_;
   table_sweep sweep_;
   /// It only plans, for the findings.
   table_sweep survey_;

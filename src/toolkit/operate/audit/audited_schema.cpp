@@ -26,8 +26,7 @@ std::vector<const entity_model*> entities_to_audit(entity_list own, const schema
   }
   for (const lineage& entity : record->tree()->lineages()) {
     const entity_version& target = record->tree()->at(entity, record->head().current);
-    if (!has(covered, &entity) && !has(target.retired, target.number))
-      chosen.push_back(&target.model());
+    if (!has(covered, &entity) && !target.has_ended()) chosen.push_back(&target.model());
   }
   return chosen;
 }

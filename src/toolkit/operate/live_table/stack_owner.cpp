@@ -39,7 +39,8 @@ task<> check_no_stack_owns(session& call, json_node described) {
       "Action=DescribeStackResources&Version=2010-05-15&PhysicalResourceId=" + table_name;
   std::string obstacle;
   for (int retry = 0; retry < call.settings.max_attempts; ++retry) {
-    const auto delay = retry == 0 ? std::chrono::milliseconds() : backoff(transient_base, retry);
+    const auto delay =
+        retry == 0 ? std::chrono::milliseconds() : backoff(call.world, transient_base, retry);
     const reply answer = co_await call.post("DescribeStackResources", form, delay);
     if (answer.failure) {
       if (answer.failure->code() == errc::cancelled) fail(*answer.failure);

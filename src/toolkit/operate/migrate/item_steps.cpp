@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "expression/evaluate.hpp"
-#include "expression/inspect.hpp"
 #include "request/restatement.hpp"
 #include "schema/field_expressions.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
@@ -19,9 +18,7 @@ std::optional<rewrite> plan_deletion(const condition& where, const versioned_ite
   if (!where.empty()) {
     const entity_model& entity = tested.model();
     const condition resolved = resolve_condition(entity, where);
-    std::vector<const field_model*> fields;
-    for_each_path(resolved,
-                  [&](const path& place) { add_once(fields, &entity.field(place.root())); });
+    const std::vector<const field_model*> fields = fields_in(entity, resolved);
     // Only a fault in a field that is tested matters.
     const auto values_of = [&](bool skips_faults) {
       const item view = convert_item(*live.stored, live.version, tested,
@@ -29,10 +26,9 @@ std::optional<rewrite> plan_deletion(const condition& where, const versioned_ite
       return read_fields(entity, value_reader(view), fields);
     };
     const auto is_converted = [&](const field_model* field) {
-      return std::ranges::any_of(route_between(live.version, tested),
-                                 [field](const route_step& step) {
-                                   return step.link().touched().contains(place_of(*field).root());
-                                 });
+      return any_link_between(live.version, tested, [field](const version_link& link) {
+        return link.touched().contains(place_of(*field).root());
+      });
     };
     if (!holds(resolved, values_of(std::ranges::none_of(fields, is_converted))))
       return std::nullopt;
@@ -70,8 +66,8 @@ rewrite item_steps::plan_code(const item& stored, timestamp now) const {
   for (const entity_code& one : steps.code) {
     if (!belongs_to(*one.entity, reader) || is_expired(*one.entity, reader, now)) continue;
     if (const auto found = find_versions(&tree, target(), reader)) {
-      const auto converts = [](const route_step& step) { return step.link().changes_reading(); };
-      if (std::ranges::any_of(route_between(found->source, found->target), converts))
+      const auto converts = [](const version_link& link) { return link.changes_reading(); };
+      if (any_link_between(found->source, found->target, converts))
         fail(errc::invalid_value, "it is of an earlier version, which `audit --repair` mends");
     }
     const auto run_steps = [&one](item_draft& draft) {
@@ -79,7 +75,7 @@ rewrite item_steps::plan_code(const item& stored, timestamp now) const {
         if (!draft.intended().erases) step(draft);
       }
     };
-    return plan_edit(*one.entity, {*one.entity, run_steps}, stored, now);
+    return plan_edit(*one.entity, {run_steps}, stored, now);
   }
   return {};
 }
@@ -109,7 +105,7 @@ rewrite item_steps::plan(const item& stored, timestamp now) const {
       return std::move(*erasure);
   }
   if (source.mark == found->target.mark && !rebuilds(found->entity)) return {};
-  rewrite change = plan_catching_up({found->entity, source, found->target}, stored, now);
+  rewrite change{.before = stored, .plan = plan_conversion({source, &stored}, found->target, now)};
   if (is_unmarked) leave_unmarked(change);
   return change;
 }

@@ -1,10 +1,11 @@
 #include "toolkit/operate/migrate/migration_run.hpp"
-#include "operation/scan_segments.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "operation/scan_segments.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
+#include "toolkit/operate/migrate/head_phases.hpp"
 #include "toolkit/operate/migrate/item_steps.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
@@ -34,19 +35,6 @@ task<> under_lease(lease& held, const migration_options& options, const migratio
   }
   co_await held.release();
   if (failure) std::rethrow_exception(failure);
-}
-
-bool is_unmarked(const history& recorded, const known_migration& migration) {
-  return recorded.unfinished && recorded.unfinished->name == migration.name &&
-         recorded.unfinished->version_after == 0;
-}
-
-/// Whether the record is no more than a guess that `migrate up` made when it had nothing to run.
-bool is_only_assumed(const table_state& state, const migration_job& job) {
-  const version_tree& tree = *state.draft.tree();
-  const auto is_assumed = [](const lineage& one) { return one.versions.front().is_assumed; };
-  return tree.described().size() == 1 && std::ranges::all_of(tree.lineages(), is_assumed) &&
-         state.recorded.applied.empty() && !state.recorded.unfinished && job.steps.has_start;
 }
 
 class migration_run {
@@ -170,31 +158,12 @@ class migration_run {
     co_await finish(is_canary);
   }
 
-  /// Announces the target version, and then has all clients write it. After each of those it waits
-  /// until no client can still be acting on the head before.
   task<> open_target() {
-    const std::size_t target = per_item().target();
-    const bool is_open = head_.current == target;
-    head_.next = is_open ? 0 : target;
-    co_await save_head();
-    if (!is_open) {
-      co_await wait_for_clients("clients to see the announcement");
-      head_.current = target;
-      head_.next = 0;
-      add_once(head_.present, target);
-      co_await save_head();
-    }
-    if (has_items_behind()) co_await wait_for_clients("clients to write the new version");
-  }
-
-  task<> wait_for_clients(std::string_view what) {
-    const auto end = call_.world.elapsed() + head_.lease + margin_of(head_.lease);
-    for (auto left = end - call_.world.elapsed(); left.count() > 0;
-         left = end - call_.world.elapsed()) {
-      const auto seconds = std::chrono::ceil<std::chrono::seconds>(left).count();
-      report_waiting(options_, report_, concat(what, " (", std::to_string(seconds), " s)"));
-      co_await wait(call_, std::min<std::chrono::milliseconds>(left, head_.lease / 12));
-    }
+    const auto save = [this] { return save_head(); };
+    const auto report = [this](std::string_view what) { report_waiting(options_, report_, what); };
+    head_phases phases(call_, head_, save, report);
+    co_await phases.open(per_item().target());
+    if (has_items_behind()) co_await phases.wait_for_clients("clients to write the new version");
   }
 
   task<> save_head() {
@@ -426,43 +395,6 @@ class migration_run {
 };
 
 }  // namespace
-
-task<table_state> read_state(session& call, const table& home) {
-  history recorded = co_await read_history(call, home);
-  const std::shared_ptr<const schema_record> record = co_await read_record(call, home);
-  record_draft draft(record ? record->tree() : nullptr, home.name());
-  co_return table_state{std::move(recorded), std::move(draft), record ? record->head().current : 0};
-}
-
-version_span place_job(table_state& state, const migration_job& job) {
-  const known_migration& migration = job.migration;
-  const script& steps = job.steps;
-  const std::string_view table_name = steps.to.home->name();
-  const std::optional<unfinished_migration>& begun = state.recorded.unfinished;
-  if (is_unmarked(state.recorded, migration)) {
-    state.draft = record_draft(nullptr, table_name);
-    return publish_up(state.draft, 0, migration, steps, nullptr);
-  }
-  if (begun && begun->name == migration.name) {
-    // An edited migration starts over. Items that it has reached go by way of its start.
-    if (steps.way == direction::up && begun->checksum != migration.checksum)
-      return publish_up(state.draft, begun->version_before, migration, steps, job.previous);
-    return {begun->version_before, begun->version_after};
-  }
-  if (steps.way == direction::down) {
-    const std::size_t before = state.recorded.applied.back().version_before;
-    if (before != 0 && state.version != 0) return {before, state.version};
-    return publish_down(state.draft, state.version, migration, steps, job.previous);
-  }
-  if (is_only_assumed(state, job)) {
-    record_draft trial = state.draft;
-    if (!attempt([&] { publish_up(trial, state.version, migration, steps, job.previous); })) {
-      state.draft = record_draft(nullptr, table_name);
-      state.version = 0;
-    }
-  }
-  return publish_up(state.draft, state.version, migration, steps, job.previous);
-}
 
 task<migration_report> run_migration(session& call, const migration_job& job,
                                      const migration_options& options) {

@@ -38,7 +38,7 @@ void apply_code(const code_action& action, item_draft& draft) {
       value plain = plain_field_of(*after, field);
       if (plain == plain_field_of(*before, field) && !field.has_older_forms()) continue;
       const field_model* const changed = &field;
-      const item earlier = is_scalar(field.kind) ? item() : draft.read(entity, {&changed, 1});
+      const item earlier = is_scalar(field.kind) ? item() : draft.read({&changed, 1});
       if (const value* stored = find(earlier, field.name))
         plain = within(field.name, [&] { return with_stored_forms(*field.type, *stored, plain); });
       draft.write(field, plain);

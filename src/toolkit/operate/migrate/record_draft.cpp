@@ -84,8 +84,6 @@ const entity_version* look_alike(const version_link& link, const entity_version&
   return nullptr;
 }
 
-bool has_ended(const entity_version& version) { return has(version.retired, version.number); }
-
 }  // namespace
 
 bool only_adds(const entity_model& earlier, const entity_model& later) {
@@ -109,7 +107,7 @@ record_draft::record_draft(std::shared_ptr<const version_tree> stored, std::stri
 
 const entity_version* record_draft::find(const entity_model& entity, std::size_t version) const {
   const lineage* found = tree_->lineage_of(entity, version);
-  if (found == nullptr || has_ended(tree_->at(*found, version))) return nullptr;
+  if (found == nullptr || tree_->at(*found, version).has_ended()) return nullptr;
   return &tree_->at(*found, version);
 }
 
@@ -118,13 +116,13 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
   const entity_version& earlier = tree_->at(entity, parent);
   const value shape = describe_shape(*entry.entity);
   const value steps = describe_steps(entry.steps);
-  if (steps == item() && !entry.ends && !has_ended(earlier) &&
+  if (steps == item() && !entry.ends && !earlier.has_ended() &&
       shape == describe_shape(earlier.model()))
     return std::nullopt;
 
   const version_link link(entry.is_reversed ? *entry.entity : earlier.model(),
                           entry.is_reversed ? earlier.model() : *entry.entity, entry.steps);
-  require(entry.steps.moves_items || has_ended(earlier) ||
+  require(entry.steps.moves_items || earlier.has_ended() ||
               link.earlier_rules().primary_key == link.later_rules().primary_key,
           entry.entity->spec.name,
           "the migration changes the entity's primary key, or a value in it, which needs a "

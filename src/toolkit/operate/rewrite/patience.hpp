@@ -19,7 +19,7 @@ std::invoke_result_t<Start> patiently(session& call, Start start) {
     } catch (const exception& failure) {
       if (failure.error().code() != errc::throttled) throw;
     }
-    co_await wait(call, backoff(transient_base, round));
+    co_await wait(call, backoff(call.world, transient_base, round));
   }
 }
 

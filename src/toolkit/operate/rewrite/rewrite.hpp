@@ -61,7 +61,7 @@ std::optional<item_versions> find_versions(const version_tree* tree, std::size_t
 /// Plans to bring an item to its target version. One that has expired is left alone.
 rewrite plan_catching_up(const item_versions& versions, const item& stored, timestamp now);
 
-/// Plans the edit of an item of `entity`, or of its former declaration.
+/// Plans the edit of an item of `entity`.
 rewrite plan_edit(const entity_model& entity, const rewrite_spec& edit, const item& stored,
                   timestamp now);
 
