@@ -49,6 +49,9 @@ set_tests_properties(example.command_line PROPERTIES LABELS examples PASS_REGULA
 add_test(NAME example.order_totals COMMAND order_totals)
 set_tests_properties(example.order_totals PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION
   "open: 1 orders, 30\npaid: 2 orders, 145.5")
+add_test(NAME example.code_host COMMAND code_host)
+set_tests_properties(example.code_host PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION
+  "unique_violation\nIssue 1 was fixed by pull request 2\napp: 1 stars, 1 open\n.*#3 by Bo Li .bo.\n.*has_children\n.*: 0 items")
 add_test(NAME example.change_feed
   COMMAND bash ${PROJECT_SOURCE_DIR}/examples/change-feed/feed.sh $<TARGET_FILE:monotable_cli>)
 set_tests_properties(example.change_feed PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "o1\\|paid\\|120\n$")

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "monotable/detail/typed/bulk_input.hpp"
+#include "monotable/field_updates.hpp"
 #include "monotable/get.hpp"
 #include "monotable/query.hpp"
 #include "monotable/write.hpp"
@@ -97,12 +98,29 @@ class bulk_write_command
   }
 };
 
-/// What `erase_collection` makes. Its result is the number of items that were erased.
+/// What `erase_collection` makes, and `erase_all` of a read. Its result is the number of items that
+/// were erased.
 class erase_collection_command
-    : public bulk_base<erase_collection_command, detail::erase_collection_spec,
-                       detail::count_sink> {
+    : public bulk_base<erase_collection_command, detail::matching_write_spec, detail::count_sink> {
  public:
   using bulk_base::bulk_base;
+};
+
+/// What `update_all` makes. `field_updates` has its actions, and its result is the number of items
+/// that were updated.
+template <class T>
+class update_all_command
+    : public bulk_base<update_all_command<T>, detail::matching_write_spec, detail::count_sink>,
+      public field_updates<update_all_command<T>, T> {
+ public:
+  using update_all_command::bulk_base::bulk_base;
+
+  /// Adds untyped or custom actions, as for `update`.
+  [[nodiscard]] update_all_command apply(const update_expression& actions) const {
+    update_all_command next = *this;
+    next.spec_.changes.push(actions);
+    return next;
+  }
 };
 
 /// Makes a `bulk_get_command` that reads an item for each key. `keys` holds single parts, or tuples
@@ -128,8 +146,9 @@ auto get_all(Range keys) {
 ///
 /// Errors: a range of anything but the entity's struct does not compile.
 ///
-/// Cost: values go 25 to a request, unless the entity has a revision, a created time or a unique
-/// field, or shares keys, or the put needs another condition. Then each is a write of its own.
+/// Cost: values go 25 to a request, unless the entity has a revision, a created time, a unique
+/// field or a relationship, or shares keys, or the put needs another condition. Then each is a
+/// write of its own.
 ///
 /// Lifetime: the command keeps `values`, as `bulk_base` describes.
 template <const auto& Entity, class Range = std::vector<detail::value_of<Entity>>>
@@ -154,9 +173,9 @@ auto create_all(Range values) {
 /// Makes a `bulk_write_command` that does an `erase` of each key, or of each whole value. Keys are
 /// as for `get_all`. The result is the number of inputs, whether or not their items existed.
 ///
-/// Cost: erases go 25 to a request, unless the entity has a unique field or shares keys, or whole
-/// values are given of an entity that has a revision or a created time. Then each is a write of its
-/// own.
+/// Cost: erases go 25 to a request, unless the entity has a unique field or a relationship, or
+/// shares keys, or whole values are given of an entity that has a revision or a created time. Then
+/// each is a write of its own.
 ///
 /// Lifetime: the command keeps its range, as `bulk_base` describes.
 template <const auto& Entity, class Range>
@@ -179,7 +198,40 @@ erase_collection_command erase_collection(const Parts&... parts) {
   static_assert(!(std::is_same_v<decltype(Entities), const secondary_index&> || ...),
                 "monotable: erase_collection cannot go by an index, which may list items that have "
                 "since left it");
-  return erase_collection_command({detail::spec_of(collection<Entities...>(parts...)), {}, {}});
+  detail::read_spec everything = detail::spec_of(collection<Entities...>(parts...));
+  everything.with_expired = true;
+  return erase_collection_command({"erase_collection", std::move(everything)});
+}
+
+/// Makes a command that erases each item that a query or scan of entities finds, up to its limit.
+/// Each erase tests the read's filter again, and that the item is still where an index had it. An
+/// item that fails the test is passed over. It is not atomic, and can be run again.
+///
+/// Errors: these are as for `erase_collection`.
+///
+/// Cost: it reads 1,000 items at a time, and consistently unless that is from a global index. With
+/// a filter or an index, each erase is a write of its own.
+template <template <class, class> class Read, class Shape, class Sink>
+erase_collection_command erase_all(const read_base<Read, Shape, Sink>& matching) {
+  static_assert(!std::is_same_v<typename Shape::first, item>,
+                "monotable: erase_all needs a read of entities");
+  return erase_collection_command({"erase_all", detail::spec_of(matching)});
+}
+
+/// Makes a command that updates each item that a query or scan of one entity finds, once, with the
+/// same test as `erase_all`. To make it safe to run again, filter out the items that it has
+/// changed.
+///
+/// Errors: these are as for `erase_collection`.
+///
+/// Cost: each item costs what an `update` does. A read of an index also keeps each item's key in
+/// memory, since the update may move the item ahead of the read.
+template <template <class, class> class Read, class Shape, class Sink>
+auto update_all(const read_base<Read, Shape, Sink>& matching) {
+  static_assert(Shape::entities == 1 && !std::is_same_v<typename Shape::first, item>,
+                "monotable: update_all needs a read of one entity");
+  return update_all_command<typename Shape::first>(
+      {"update_all", detail::spec_of(matching), detail::write_kind::update});
 }
 
 }  // namespace monotable

@@ -11,6 +11,7 @@
 
 #include "monotable/attribute.hpp"
 #include "monotable/detail/typed/entity_checks.hpp"
+#include "monotable/link.hpp"
 
 namespace monotable {
 
@@ -29,6 +30,8 @@ struct uniqueness {
   std::initializer_list<std::string_view> claim{};
   /// For such shared claims, what their type marker holds.
   std::string_view marked_as{};
+  /// Fields that give the same name here, in any entities of the table, cannot share a value.
+  std::string_view name_space{};
 };
 
 /// How a struct is stored in a table. Each method returns a copy with one more thing declared; keep
@@ -37,7 +40,7 @@ struct uniqueness {
 ///
 /// Errors: a declaration that breaks a rule does not compile, and the compiler quotes the rule.
 /// Rules about the whole entity are checked when a command or `schema` uses it. An entity has at
-/// most 64 templates of 12 parts each, 8 constants and 8 unique fields.
+/// most 64 templates of 12 parts each, 8 constants, 8 unique fields and 8 links.
 ///
 /// Lifetime: it borrows its table and its texts, so pass literals.
 ///
@@ -81,8 +84,7 @@ class entity_declaration {
                                                   Make /*make*/) const {
     entity_declaration next = *this;
     detail::require(!sparse_.full(), index.name(), "an entity has at most 25 index conditions");
-    next.sparse_.push_back(
-        {index.name(), [] { return condition(detail::checked_condition<T>(Make()())); }});
+    next.sparse_.push_back({index.name(), condition_made_by<Make>()});
     return next;
   }
 
@@ -304,7 +306,8 @@ class entity_declaration {
     entity_declaration next = *this;
     detail::unique_spec added{.field = next.field(name).name,
                               .ignore_case = terms.ignore_case,
-                              .marked_as = terms.marked_as};
+                              .marked_as = terms.marked_as,
+                              .name_space = terms.name_space};
     for (const std::string_view pattern : terms.claim) added.add_claim_template(pattern);
     for (const std::string_view scope : terms.within) added.add_scope(next.field(scope).name);
     for (const detail::unique_spec& other : uniques_)
@@ -312,6 +315,77 @@ class entity_declaration {
     detail::check_room_for_unique(uniques_.size(), name);
     next.uniques_.push_back(added);
     return next;
+  }
+
+  /// Does the same only among the items for which a condition holds, such as those that are not
+  /// marked as deleted. `make` is as for `when`.
+  template <class Make>
+  [[nodiscard]] constexpr entity_declaration unique(std::string_view name, const uniqueness& terms,
+                                                    Make /*make*/) const {
+    entity_declaration next = unique(name, terms);
+    (next.uniques_.end() - 1)->when = condition_made_by<Make>();
+    return next;
+  }
+
+  /// Makes each item the child of an item of another entity, or of this one, which must then exist.
+  /// An item that lacks one of the link's fields has no parent. The table must have a record of the
+  /// link, which `create_table` of a whole schema or a migration gives it.
+  ///
+  /// Errors: a write gives `parent_missing` if there is no such parent, and `schema_outdated` if
+  /// the table's record lacks the link.
+  ///
+  /// Cost: a write that adds, removes or moves a child is a transaction with one more action for
+  /// each parent. Unless the item is new, that follows a read.
+  [[nodiscard]] constexpr entity_declaration link(std::string_view name,
+                                                  const link_terms& terms) const {
+    entity_declaration next = *this;
+    detail::link_spec added{.name = name, .to = terms.to, .rule = terms.on_delete};
+    for (const std::string_view part : terms.by) added.add_field(next.field(part).name);
+    detail::check_room_for_link(links_.size(), name);
+    next.links_.push_back(added);
+    return next;
+  }
+
+  /// Makes the library keep the number of an item's children in an integer field. `children` is
+  /// their entity and its link, as in "Issue.repo". Whatever a write gives the field is ignored.
+  [[nodiscard]] constexpr entity_declaration count(std::string_view name,
+                                                   std::string_view children) const {
+    return with_upkeep(name, detail::field_upkeep::count, children);
+  }
+  /// Does the same for the sum of one of their fields, as in "Issue.repo.hours".
+  [[nodiscard]] constexpr entity_declaration sum(std::string_view name,
+                                                 std::string_view summed) const {
+    return with_upkeep(name, detail::field_upkeep::sum, summed);
+  }
+  /// These two take in only the children for which a condition holds. `make` is a lambda with no
+  /// captures that returns the condition, which is on the child's fields.
+  template <class Make>
+  [[nodiscard]] constexpr entity_declaration count(std::string_view name, std::string_view children,
+                                                   Make /*make*/) const {
+    return count(name, children).template counting_where<Make>(name);
+  }
+  template <class Make>
+  [[nodiscard]] constexpr entity_declaration sum(std::string_view name, std::string_view summed,
+                                                 Make /*make*/) const {
+    return sum(name, summed).template counting_where<Make>(name);
+  }
+
+  /// Gives a new item whose field is 0 the next number among its parent's children. `counter` is a
+  /// link, and the parent's field that holds the last number, as in "repo.last_number".
+  ///
+  /// Cost: it reads the parent first.
+  [[nodiscard]] constexpr entity_declaration sequence(std::string_view name,
+                                                      std::string_view counter) const {
+    return with_upkeep(name, detail::field_upkeep::sequence, counter);
+  }
+
+  /// Makes the library keep a field equal to one of the parent's, as in "author.name". Whatever a
+  /// write gives the field is ignored.
+  ///
+  /// Cost: a new child reads its parent first, and a change of the source rewrites every child.
+  [[nodiscard]] constexpr entity_declaration copy(std::string_view name,
+                                                  std::string_view source) const {
+    return with_upkeep(name, detail::field_upkeep::copy, source);
   }
 
   /// States how much of the entity there will be, and which fields a usual update sets, for the
@@ -338,7 +412,38 @@ class entity_declaration {
             {uniques_.begin(), uniques_.size()},
             {constants_.begin(), constants_.size()},
             shares_keys_,
-            expected_};
+            expected_,
+            {},
+            {links_.begin(), links_.size()}};
+  }
+
+  template <class Make>
+  static constexpr detail::declared_condition condition_made_by() {
+    return {[] { return condition(detail::checked_condition<T>(Make()())); }};
+  }
+
+  template <class Make>
+  [[nodiscard]] constexpr entity_declaration counting_where(std::string_view name) const {
+    entity_declaration next = *this;
+    next.field(name).counts_where = {[] {
+      if constexpr (std::is_same_v<std::invoke_result_t<Make>, condition>) {
+        return Make()();
+      } else {
+        return condition(Make()().erased());
+      }
+    }};
+    return next;
+  }
+
+  [[nodiscard]] constexpr entity_declaration with_upkeep(std::string_view name,
+                                                         detail::field_upkeep upkeep,
+                                                         std::string_view followed) const {
+    entity_declaration next = *this;
+    detail::require(!next.field(name).is_kept(), name,
+                    "a field is only one of a count, a sum, a sequence and a copy");
+    next.field(name).upkeep = upkeep;
+    next.field(name).follows = followed;
+    return next;
   }
 
   constexpr detail::field_spec& field(std::string_view name) {
@@ -391,6 +496,7 @@ class entity_declaration {
   detail::bounded_list<detail::sparse_spec, 25> sparse_;
   detail::bounded_list<detail::unique_spec, detail::max_uniques> uniques_;
   detail::bounded_list<detail::constant_spec, detail::max_constants> constants_;
+  detail::bounded_list<detail::link_spec, detail::max_links> links_;
   bool shares_keys_ = false;
   detail::workload_spec expected_;
 };

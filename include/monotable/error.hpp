@@ -88,8 +88,13 @@ enum class errc : std::uint8_t {
   idempotency_key_reused,
   /// The table's schema has changed in a way that this program cannot follow. Nothing was written.
   schema_outdated,
-  /// A migration is still filling the index, the claims or the keys that the call needs.
+  /// A migration is still filling the index, the claims, the keys or the counts that the call
+  /// needs.
   index_not_ready,
+  /// The item that the link which `error::field` names would lead to does not exist.
+  parent_missing,
+  /// The item cannot be erased, moved or made again while it has children.
+  has_children,
 };
 
 /// Returns the enumerator's own spelling, such as "stale_revision". The text lives as long as the

@@ -51,7 +51,7 @@ struct client_options {
   /// the profile's setting, or else 4.
   std::optional<int> max_attempts{};
   /// How often a write is tried while other writers keep getting in first.
-  int max_conflict_attempts = 20;
+  int max_conflict_attempts = 100;
   /// How long each attempt may take to connect.
   std::chrono::milliseconds connect_timeout{3100};
   /// How long each attempt may take. `call_options::timeout` bounds a whole call.
@@ -63,6 +63,10 @@ struct client_options {
   /// The most connections for all the asynchronous calls together, and for each blocking call.
   /// Further requests wait their turn.
   std::size_t max_connections = 256;
+
+  /// How many children one call changes after it has erased their parent, or changed a field that
+  /// they copy. It leaves any more to `settle`, and counts that in `usage::unsettled`.
+  std::size_t max_fan_out = 10'000;
 
   /// If this is false, every scan fails with `scan_forbidden`.
   bool allow_scans = true;

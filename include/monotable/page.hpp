@@ -3,10 +3,12 @@
 // The result of a query or scan, and the cursors that resume one.
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "monotable/undecodable_item.hpp"
 
 namespace monotable {
@@ -34,6 +36,14 @@ class cursor {
 
  private:
   std::string text_;
+};
+
+/// An item together with its parent, from a read that has `with`.
+template <class Child, class Parent>
+struct linked {
+  Child child{};
+  /// Empty if the item has no parent by that link, or if that is gone.
+  std::optional<Parent> parent{};
 };
 
 /// The items that a query or scan found, and the cursors that lead on from them.

@@ -9,6 +9,7 @@
 
 #include "monotable/attribute.hpp"
 #include "monotable/command.hpp"
+#include "monotable/detail/typed/entity_checks.hpp"
 #include "monotable/detail/typed/read_shape.hpp"
 
 namespace monotable {
@@ -99,6 +100,26 @@ class read_base : public command_base<Command<Shape, Sink>, detail::read_spec, S
     chosen.chosen = {fields.place()...};
     return Command<Shape, detail::page_sink<detail::chosen_row<typename Shape::first, Members...>>>(
         std::move(chosen));
+  }
+
+  /// Gives each item together with its parent by a link, as a `linked`:
+  /// `query<issues>("ann", "app").with_parent<users>("author")`.
+  ///
+  /// Errors: it does not compile in a read of several entities. It gives `invalid_command` if the
+  /// entity has no such link to that parent.
+  ///
+  /// Cost: it reads each distinct parent once, in batches of up to 100.
+  template <const auto& Parent>
+  [[nodiscard]] auto with_parent(std::string_view link) const {
+    static_assert(Shape::entities == 1 && !std::is_same_v<typename Shape::first, item>,
+                  "monotable: with_parent needs a read of one entity");
+    detail::read_spec joined = this->spec_;
+    joined.parent = detail::model_of<Parent>();
+    joined.parent_link = link;
+    joined.chosen.clear();
+    joined.count_only = joined.keys_only = false;
+    using row = detail::linked_row<typename Shape::first, detail::value_of<Parent>>;
+    return Command<Shape, detail::page_sink<row>>(std::move(joined));
   }
 
   /// Makes an untyped read fetch only these paths and the keys.

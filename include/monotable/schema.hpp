@@ -4,9 +4,8 @@
 
 #include <cstddef>
 
-#include "monotable/detail/schema/pattern_spec.hpp"
-
 #include "monotable/command.hpp"
+#include "monotable/detail/schema/link_rules.hpp"
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "monotable/detail/typed/sinks.hpp"
 #include "monotable/entity.hpp"
@@ -45,8 +44,8 @@ struct table_schema {
   }
 };
 
-/// Gathers a table's entities, and then its patterns. It checks each of them, and that no two
-/// entities can have the same primary key, unless both declare `shares_keys`.
+/// Gathers a table's entities, and then its patterns. It checks each of them, that their links
+/// fit, and that no two entities can have the same primary key, unless both declare `shares_keys`.
 ///
 /// Errors: a schema that breaks a rule does not compile when it is constexpr, and the compiler
 /// quotes the rule. Otherwise it throws `monotable::exception` with `invalid_schema`.
@@ -55,6 +54,11 @@ constexpr table_schema<sizeof...(Declarations)> schema(const table& home,
                                                        const Declarations&... declarations) {
   table_schema<sizeof...(Declarations)> whole{&home};
   (whole.add(detail::spec_of(declarations)), ...);
+  detail::check_relationships(whole.entities);
+  for (const detail::entity_spec& entity : whole.entities) {
+    for (const detail::link_spec& link : entity.links)
+      detail::check_route_to_children(whole.entities, entity, link);
+  }
   return whole;
 }
 
@@ -82,12 +86,31 @@ inline table_command create_table(const table& home) {
 }
 
 /// Does the same for a schema's table. If the table names no time to live, it is taken from the
-/// entities' `ttl` fields.
+/// entities' `ttl` fields. If the schema has links and the table is empty, it also publishes the
+/// schema, as links are kept by the table's record of it.
 template <std::size_t Count>
 table_command create_table(const table_schema<Count>& whole) {
-  return table_command(
-      {whole.home, true, detail::expiry_attribute_of(*whole.home, whole.entities), {}});
+  return table_command({whole.home,
+                        true,
+                        detail::expiry_attribute_of(*whole.home, whole.entities),
+                        {},
+                        {whole.entities.begin(), whole.entities.end()}});
 }
+
+/// What `settle` makes. Its result is the number of items whose work it finished.
+class settle_command
+    : public command_base<settle_command, detail::settle_spec, detail::count_sink> {
+ public:
+  using command_base::command_base;
+};
+
+/// Makes a command that finishes every cascade, clear and copy that other calls have left undone,
+/// after a crash or beyond `client_options::max_fan_out`. It is safe to run at any time.
+///
+/// Errors: it gives `incomplete` if some work cannot be finished.
+///
+/// Cost: it takes 16 queries, and then what the work does.
+inline settle_command settle(const table& home) { return settle_command({&home}); }
 
 /// Makes a command that deletes the table and all of its items, and waits until it is gone.
 ///

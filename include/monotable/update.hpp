@@ -5,20 +5,21 @@
 #include <type_traits>
 #include <utility>
 
+#include "monotable/field_updates.hpp"
 #include "monotable/write.hpp"
 
 namespace monotable {
 
 /// A command that changes some fields of an item, and with them every index key and unique value
 /// that depends on them. Its result is the whole new item. Every right-hand side and list index
-/// reads the item as it was before the update. `write_base` has the methods, errors and costs that
-/// all writes share.
+/// reads the item as it was before the update. `field_updates` has the actions, and `write_base`
+/// the methods, errors and costs that all writes share.
 ///
 /// Errors: a field of another entity, a value of the wrong type, or an action that does not suit
 /// the field's type does not compile. Running it gives `invalid_command` if it changes one path
-/// twice, or a path and a part of it. So does changing the created time, the updated time or the
-/// revision, or changing the primary key other than by `move_item`. An update that would take a
-/// number out of its type's range fails too.
+/// twice, or a path and a part of it. So does changing the created time, the updated time, the
+/// revision, a count, a sum or a copy, or changing the primary key other than by `move_item`. An
+/// update that would take a number out of its type's range fails too.
 ///
 /// Cost: it usually takes one UpdateItem request, charged by the size of the whole item. It reads
 /// the item first if it changes a unique field, lacks an input of an index key that it must
@@ -26,83 +27,12 @@ namespace monotable {
 /// also does so to set an integer to a sum of fields or from a wider type. Adding to a stored NULL,
 /// or setting a member of an absent map, takes a second request.
 template <class T, class Sink = detail::value_sink<detail::row<T>>>
-class update_command : public write_base<update_command, T, Sink> {
-  template <class Type>
-  using plain = detail::required_t<Type>;
-  using kind = detail::field_kind;
-
+class update_command : public write_base<update_command, T, Sink>,
+                       public field_updates<update_command<T, Sink>, T> {
  public:
   using update_command::write_base::write_base;
   /// The internal type that builds this command's part of the result of a transaction or batch.
   using member_sink = detail::void_sink;
-
-  /// Sets a field, or a place within one. `source` is a value, another `attr`,
-  /// `attr.or_default(v)`, a sum, a difference or a `join`. An empty optional or set removes the
-  /// field.
-  template <class Owner, class Type, class Given = plain<Type>>
-  [[nodiscard]] update_command set(const attribute<Owner, Type>& target,
-                                   const Given& source) const {
-    return apply(update_expression().set(place(target), detail::checked_operand<T, Type>(source)));
-  }
-
-  /// Sets a place only if it has no value yet, and otherwise leaves it as it is.
-  template <class Owner, class Type, class Given = plain<Type>>
-  [[nodiscard]] update_command set_if_absent(const attribute<Owner, Type>& target,
-                                             const Given& source) const {
-    return apply(update_expression().set_if_absent(
-        place(target), detail::checked_operand<T, plain<Type>>(source)));
-  }
-
-  /// Removes an optional field, a container, a map's entry or a list's element.
-  ///
-  /// Errors: running it gives `invalid_command` for a required field.
-  template <class Owner, class Type>
-  [[nodiscard]] update_command remove(const attribute<Owner, Type>& target) const {
-    return apply(update_expression().remove(place(target)));
-  }
-
-  /// Adds to a number atomically. An absent number counts as its default, or as 0.
-  template <class Owner, class Type, class Given = int>
-  [[nodiscard]] update_command increment(const attribute<Owner, Type>& target,
-                                         const Given& amount = 1) const {
-    return apply(update_expression().increment(place(target), number<Type>(amount)));
-  }
-
-  /// Subtracts from a number, in the same way as `increment` adds.
-  template <class Owner, class Type, class Given = int>
-  [[nodiscard]] update_command decrement(const attribute<Owner, Type>& target,
-                                         const Given& amount = 1) const {
-    return apply(update_expression().decrement(place(target), number<Type>(amount)));
-  }
-
-  /// Adds elements to the end of a list. `more` is a list of the field's type, or another `attr`.
-  /// An absent list counts as its default, or as empty.
-  template <class Owner, class Type, class Given = plain<Type>>
-  [[nodiscard]] update_command append(const attribute<Owner, Type>& target,
-                                      const Given& more) const {
-    return apply(update_expression().append(place(target), elements<Type>(more)));
-  }
-
-  /// Adds elements to the front of a list, in the same way as `append`.
-  template <class Owner, class Type, class Given = plain<Type>>
-  [[nodiscard]] update_command prepend(const attribute<Owner, Type>& target,
-                                       const Given& more) const {
-    return apply(update_expression().prepend(place(target), elements<Type>(more)));
-  }
-
-  /// Adds members to a set, which may be absent or have some of them already.
-  template <class Owner, class Type>
-  [[nodiscard]] update_command add_to_set(const attribute<Owner, Type>& target,
-                                          const plain<Type>& added) const {
-    return apply(update_expression().add(place(target), set_members<Type>(added)));
-  }
-
-  /// Takes members out of a set, and ignores those that are not in it.
-  template <class Owner, class Type>
-  [[nodiscard]] update_command remove_from_set(const attribute<Owner, Type>& target,
-                                               const plain<Type>& removed) const {
-    return apply(update_expression().remove_from_set(place(target), set_members<Type>(removed)));
-  }
 
   /// Adds untyped or custom actions. On an entity, their paths use the names of its members.
   ///
@@ -112,42 +42,6 @@ class update_command : public write_base<update_command, T, Sink> {
     update_command next = *this;
     next.spec_.changes.push(actions);
     return next;
-  }
-
- private:
-  template <class Owner, class Type>
-  static path place(const attribute<Owner, Type>& target) {
-    static_assert(detail::is_part_of<Owner, T>,
-                  "monotable: the attribute belongs to another entity");
-    return target.place();
-  }
-
-  template <class Type, class Given>
-  static operand number(const Given& amount) {
-    constexpr bool is_number =
-        detail::is_number(detail::kind_of<Type>) || detail::kind_of<Type> == kind::any;
-    static_assert(is_number, "monotable: only a number field can be incremented or decremented");
-    if constexpr (is_number) {
-      return detail::checked_operand<
-          T, std::conditional_t<std::is_arithmetic_v<Given>, detail::stored_t<plain<Type>>,
-                                plain<Type>>>(amount);
-    } else {
-      return 0;
-    }
-  }
-
-  template <class Type, class Given>
-  static operand elements(const Given& more) {
-    static_assert(detail::kind_of<Type> == kind::list || detail::kind_of<Type> == kind::any,
-                  "monotable: only a list can be appended or prepended to");
-    return detail::checked_operand<T, plain<Type>>(more);
-  }
-
-  template <class Type>
-  static operand set_members(const plain<Type>& named) {
-    static_assert(detail::kind_of<Type> == kind::set || detail::kind_of<Type> == kind::any,
-                  "monotable: add_to_set and remove_from_set need a set field");
-    return detail::encode<Type>(named);
   }
 };
 

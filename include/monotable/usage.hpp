@@ -23,6 +23,9 @@ struct usage {
   /// The number of requests for the table's schema record. A client makes one for each lease, of
   /// one read unit, on behalf of all its calls. They are in none of the figures above.
   std::size_t schema_reads = 0;
+  /// The number of written items whose cascade, clear or copies the call left unfinished, for
+  /// `settle` to finish.
+  std::size_t unsettled = 0;
 
   /// Adds each of another's figures to this one's.
   usage& operator+=(const usage& more) {
@@ -33,6 +36,7 @@ struct usage {
     items_read += more.items_read;
     items_returned += more.items_returned;
     schema_reads += more.schema_reads;
+    unsettled += more.unsettled;
     return *this;
   }
 };

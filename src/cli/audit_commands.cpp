@@ -63,6 +63,7 @@ outcome run_audit(workspace& work, const audit_arguments& given) {
   options.deletes_no_entity = has(given.deleted, "no_entity");
   options.deletes_undecodable = has(given.deleted, "undecodable");
   options.deletes_unknown_claims = has(given.deleted, "unknown_claim");
+  options.deletes_orphans = has(given.deleted, "orphan");
   options.limits.pace.units_per_second = work.given.capacity;
   if (!given.deleted.empty())
     work.require_yes(
@@ -86,6 +87,10 @@ outcome run_audit(workspace& work, const audit_arguments& given) {
   report(fmt::format("{} items audited{} ({})", totals.scanned,
                      options.repairs ? fmt::format(", {} repaired", totals.rewritten) : "",
                      work.meter.totals(totals.scanned, totals.used)));
+  if (totals.busy_parents > 0) {
+    report(fmt::format("The counts of {} were not checked, as their children kept changing.",
+                       count_of(totals.busy_parents, "item")));
+  }
   return findings.conclude();
 }
 
@@ -97,16 +102,17 @@ void add_audit_commands(command_line& line) {
       line.add("audit", "Check every item against the schema; exit 1 on findings",
                "  monotable audit\n  monotable audit --repair --remove-attribute old_name",
                with(to, run_audit));
-  auto* repair =
-      audit.add_flag("--repair", to.options.repairs, "Mend index keys and unique claims");
+  auto* repair = audit.add_flag("--repair", to.options.repairs,
+                                "Mend index keys, unique claims, counts and copies");
   add_repeated(audit, "--remove-attribute", to.options.removed_attributes, "NAME",
                "Also remove this attribute wherever it is unused");
   add_repeated(audit, "--delete", to.deleted, "FINDING",
-               "Also delete the items that are no_entity, undecodable or unknown_claim");
+               "Also delete the items that are no_entity, undecodable, unknown_claim or orphan");
   audit.get_option("--remove-attribute")->needs(repair);
   audit.get_option("--delete")
       ->needs(repair)
-      ->check(CLI::IsMember({"no_entity", "undecodable", "unknown_claim"}).description(""));
+      ->check(
+          CLI::IsMember({"no_entity", "undecodable", "unknown_claim", "orphan"}).description(""));
   add_segments(audit, to.options.limits.segments);
   add_capacity(audit, line.given);
   add_yes(audit, line.given);

@@ -155,6 +155,14 @@ void add_segments(CLI::App& command, std::size_t& segments) {
       ->check(CLI::Range(1, 64).description(""));
 }
 
+void add_changes(CLI::App& command, data::change_arguments& to) {
+  add_repeated(command, "--set", to.set, "FIELD=VALUE",
+               "Set a field, or a path such as lines[0].sku");
+  add_repeated(command, "--add", to.add, "FIELD=VALUE",
+               "Add to a number, a set or the end of a list");
+  add_repeated(command, "--remove", to.remove, "FIELD", "Remove a field or a path");
+}
+
 void add_yes(CLI::App& command, global_options& to) {
   command.add_flag("--yes", to.yes, "Do not ask");
 }

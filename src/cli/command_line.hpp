@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/workspace.hpp"
+#include "toolkit/data/commands/item_commands.hpp"
 
 namespace monotable::cli {
 
@@ -59,6 +60,8 @@ void add_repeated(CLI::App& command, const std::string& name, std::vector<std::s
 void add_capacity(CLI::App& command, global_options& to);
 void add_segments(CLI::App& command, std::size_t& segments);
 void add_yes(CLI::App& command, global_options& to);
+/// Adds --set, --add and --remove.
+void add_changes(CLI::App& command, data::change_arguments& to);
 void add_ignore_stack(CLI::App& command, bool& ignores);
 void add_output(CLI::App& command, global_options& to);
 

@@ -11,6 +11,7 @@ void add_design_commands(command_line& line);
 void add_table_commands(command_line& line);
 void add_item_commands(command_line& line);
 void add_read_commands(command_line& line);
+void add_many_item_commands(command_line& line);
 void add_transfer_commands(command_line& line);
 void add_migrate_commands(command_line& line);
 void add_audit_commands(command_line& line);

@@ -59,6 +59,7 @@ outcome print_result(workspace& work, const item_options& given, const entity_mo
     fail(errc::not_found,
          concat("there is no ", entity.spec.name, " with ", join(given.query.key, " ")));
   printer.finish();
+  workspace::require_settled(work.used());
   return outcome::success;
 }
 
@@ -104,6 +105,7 @@ outcome run_write(workspace& work, const item_options& given) {
     if (write.kind != write_kind::erase || failure.error().code() != errc::result_unavailable)
       throw;
     report(printable(failure.error().message()));
+    workspace::require_settled(work.used());
     return outcome::success;
   }
 }
@@ -183,11 +185,7 @@ void add_item_commands(command_line& line) {
   auto& update = on_entity("update", "Change some of an item's fields",
                            "  monotable update Customer customer_id=c1 --set name=Bo --add age=1 "
                            "--add interests=go --if 'age < 99'");
-  add_repeated(update, "--set", to.changes.set, "FIELD=VALUE",
-               "Set a field, or a path such as lines[0].sku");
-  add_repeated(update, "--add", to.changes.add, "FIELD=VALUE",
-               "Add to a number, a set or the end of a list");
-  add_repeated(update, "--remove", to.changes.remove, "FIELD", "Remove a field or a path");
+  add_changes(update, to.changes);
   update.add_flag("--upsert", to.upsert, "Make the item if it is missing");
 }
 

@@ -55,6 +55,7 @@ outcome run_program(int argc, char** argv) {
     add_table_commands(line);
     add_item_commands(line);
     add_read_commands(line);
+    add_many_item_commands(line);
     add_transfer_commands(line);
     add_migrate_commands(line);
     add_audit_commands(line);

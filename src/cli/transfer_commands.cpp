@@ -167,6 +167,13 @@ class whole_import {
 
   void write() {
     for (named_part& part : parts_) part.rows.write(*work_.client());
+    for (bool has_written = true; has_written;) {
+      has_written = false;
+      for (named_part& part : parts_)
+        has_written = part.rows.write_waiting(*work_.client(), false) || has_written;
+    }
+    for (named_part& part : parts_) part.rows.write_waiting(*work_.client(), true);
+    workspace::require_settled(job_.used);
   }
 
   void show_first_write() {

@@ -6,6 +6,7 @@
 #include "monotable/detail/typed/sinks.hpp"
 #include "operation/operation.hpp"
 #include "toolkit/support/files/files.hpp"
+#include "versions/entity_binding.hpp"
 
 namespace monotable::cli {
 
@@ -34,6 +35,7 @@ const std::shared_ptr<runtime>& workspace::client() {
   if (client_) return client_;
   client_options options{
       .region = given.region, .endpoint = given.endpoint, .profile = given.profile};
+  options.max_fan_out = std::numeric_limits<std::size_t>::max();
   if (has_schema) options.table_names.emplace(schema().home->name(), table_name());
   const bool is_local = !given.local_file.empty();
   if (is_local && given.command != "table create" && !std::filesystem::exists(given.local_file)) {
@@ -51,6 +53,12 @@ const std::shared_ptr<runtime>& workspace::client() {
 void workspace::show(command_ref command) {
   operation_settings settings;
   settings.table_names.emplace(schema().home->name(), table_name());
+  // Links are kept by the table's record, which is taken to be the file's.
+  if (std::ranges::any_of(schema().entities, &entity_model::is_related)) {
+    settings.schemas.store(
+        schema().home->name(),
+        {.record = first_record(*schema().home, schema().entities), .lease = usual_lease});
+  }
   const request first = first_request(settings, command, now()).value();
   print(
       printable(concat(R"({"operation":")", first.operation, R"(","request":)", first.body, "}")) +
@@ -68,8 +76,15 @@ bool workspace::run(command_ref command, result_sink& sink) {
 
 void workspace::send(command_ref command, result_sink& sink) {
   const std::shared_ptr<runtime>& connected = client();
-  if (const auto failure = detail::run(*connected, command, sink, call_options().cancel_on(stop())))
-    fail(*failure);
+  const call_options options = call_options(used_).cancel_on(stop());
+  if (const auto failure = detail::run(*connected, command, sink, options)) fail(*failure);
+}
+
+void workspace::require_settled(const usage& used) {
+  if (used.unsettled == 0) return;
+  fail(errc::incomplete,
+       concat("the write was made, but the children of ", count_of(used.unsettled, "item"),
+              " have not all followed it; `monotable settle` finishes that"));
 }
 
 void workspace::execute(const procedure& work) {

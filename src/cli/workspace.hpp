@@ -53,6 +53,10 @@ class workspace {
   }
   /// Throws unless the user agrees, or has given --yes or --dry-run.
   void require_yes(std::string_view question) const;
+  /// What `run` and `execute` have used so far.
+  [[nodiscard]] const usage& used() const { return used_; }
+  /// Throws if calls have left a cascade, a clear or copies unfinished.
+  static void require_settled(const usage& used);
   data::job start_job(bool shows_progress);
 
   /// Whether output is for a person: a table, not JSON Lines.
@@ -71,6 +75,7 @@ class workspace {
   std::optional<schema_file> schema_;
   std::optional<std::stop_token> stop_;
   std::shared_ptr<runtime> client_;
+  usage used_;
 };
 
 /// The engine that was installed or built with this program.

@@ -7,7 +7,5 @@
 namespace monotable::detail {
 
 task<> run_bulk_write(session& call, const bulk_spec<write_spec>& bulk, result_sink& sink);
-task<> run_erase_collection(session& call, const erase_collection_spec& collection,
-                            result_sink& sink);
 
 }  // namespace monotable::detail

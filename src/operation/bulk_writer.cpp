@@ -31,6 +31,8 @@ bool is_about_one_item(errc code) {
     case errc::already_exists:
     case errc::stale_revision:
     case errc::unique_violation:
+    case errc::parent_missing:
+    case errc::has_children:
     case errc::condition_failed:
     case errc::contention:
     case errc::outcome_unknown:
@@ -79,16 +81,25 @@ task<std::optional<error>> persist(session& call, const Round& round, const Left
   co_return std::nullopt;
 }
 
-}  // namespace
+/// Passes on each result of a transaction, as that of its write's position in a bulk command.
+class renumbering_sink final : public result_sink {
+ public:
+  /// With a null `results`, it drops them.
+  renumbering_sink(result_sink* results, std::span<const std::size_t> positions)
+      : results_(results), positions_(positions) {}
 
-struct bulk_writer::guarded_write {
-  guarded_write(write_spec command, std::size_t index, timestamp now)
-      : spec(std::move(command)), position(index), planner(spec, now) {}
+  void accept(const delivery& found) override {
+    delivery renumbered = found;
+    renumbered.slot = positions_[found.slot];
+    if (results_ != nullptr) results_->accept(renumbered);
+  }
 
-  write_spec spec;
-  std::size_t position;
-  write_planner planner;
+ private:
+  result_sink* results_;
+  std::span<const std::size_t> positions_;
 };
+
+}  // namespace
 
 bulk_writer::bulk_writer(session& call, const bulk_limits& limits, const raw_parameters& parameters,
                          bool returns_stored, result_sink& sink)
@@ -106,11 +117,14 @@ void bulk_writer::stop(error failure) {
 
 void bulk_writer::record_failure(write_kind kind, const entity_model* entity, std::size_t position,
                                  const error& failure) {
+  const bool is_unmet =
+      failure.code() == errc::condition_failed || failure.code() == errc::not_found;
+  if (skips_unmet_conditions && is_unmet) return;
   stopped_ = stopped_ || !is_about_one_item(failure.code());
   unfinished_.push_back({position, blamed(failure, kind, entity, position)});
 }
 
-task<> bulk_writer::add(const write_spec& spec) {
+task<> bulk_writer::add(const write_spec& spec, const item* seen) {
   const std::size_t position = taken_;
   ++taken_;
   std::optional<batched_write> write;
@@ -121,13 +135,15 @@ task<> bulk_writer::add(const write_spec& spec) {
     const std::chrono::milliseconds correction = call_.world.clock_correction();
     write = batch_if_possible(spec, leases_.binding_of(spec.address.entity), call_.world.now(),
                               correction);
-    if (!write) co_await add_guarded(spec, position);
+    if (!write) co_await add_guarded(spec, position, seen);
   } catch (const exception& failure) {
     record_failure(spec.kind, spec.address.entity, position, failure.error());
   }
   if (!write) co_return;
 
   write->position = position;
+  if (has(group_.written, write->identity) || has(group_.parents, write->identity))
+    co_await flush_group();
   if (batch_bytes_ + write->json.size() > max_batch_bytes) co_await flush();
   while (!in_flight_.empty() && in_flight_.contains(hash_of(write->identity)))
     co_await finish_oldest();
@@ -139,15 +155,41 @@ task<> bulk_writer::add(const write_spec& spec) {
   if (batch_.size() == max_batch_writes) co_await flush();
 }
 
-task<> bulk_writer::add_guarded(const write_spec& spec, std::size_t position) {
-  auto write = std::make_unique<guarded_write>(spec, position, call_.world.now());
-  const std::string identity = identity_of(*spec.address.home, value_reader(write->planner.key()));
-  if (std::ranges::find(batch_, identity, &batched_write::identity) != batch_.end())
-    co_await flush();
-  std::vector<std::size_t> items{hash_of(identity)};
-  while (in_flight_.contains(items.front())) co_await finish_oldest();
-  std::optional<error> failure = co_await admit(items, 1);
-  jobs_.push_back({std::move(items), write_guarded(std::move(write), std::move(failure))});
+task<> bulk_writer::add_guarded(const write_spec& spec, std::size_t position, const item* seen) {
+  const entity_binding* binding = leases_.binding_of(spec.address.entity);
+  write_group single;
+  write_planner& planner = single.add(spec, position, call_.world.now(), seen);
+  planner.follow(binding);
+  if (write_group::suits(planner)) {
+    if (!group_.has_room_for(single, *binding)) co_await flush_group();
+    group_.take(std::move(single), *binding);
+    co_return;
+  }
+  if (planner.concerns_relationships()) single.parents = planner.likely_parents();
+  const auto is_in_group = [this](const std::string& identity) {
+    return has(group_.written, identity) || has(group_.parents, identity);
+  };
+  if (is_in_group(single.written.front()) || std::ranges::any_of(single.parents, is_in_group))
+    co_await flush_group();
+  co_await start_group(std::move(single));
+}
+
+task<> bulk_writer::flush_group() {
+  if (!group_.empty()) co_await start_group(std::exchange(group_, {}));
+}
+
+/// Starts it once all earlier writes of its items and their parents are done.
+task<> bulk_writer::start_group(write_group group) {
+  std::vector<std::size_t> items;
+  for (const auto* identities : {&group.written, &group.parents}) {
+    for (const std::string& identity : *identities) {
+      if (std::ranges::contains(batch_, identity, &batched_write::identity)) co_await flush();
+      items.push_back(hash_of(identity));
+      while (in_flight_.contains(items.back())) co_await finish_oldest();
+    }
+  }
+  std::optional<error> failure = co_await admit(items, group.planners.size());
+  jobs_.push_back({std::move(items), write_together(std::move(group), std::move(failure))});
 }
 
 task<> bulk_writer::flush() {
@@ -197,10 +239,9 @@ task<> bulk_writer::renew_leases() {
 /// For a batch that was made before a migration was announced.
 task<> bulk_writer::send_one_by_one(std::vector<batched_write>& writes) {
   for (const batched_write& write : std::exchange(writes, {})) {
-    auto guarded =
-        std::make_unique<guarded_write>(command_of(write), write.position, call_.world.now());
-    const task<> writing = write_guarded(std::move(guarded), std::nullopt);
-    co_await writing;
+    const write_spec command = command_of(write);
+    write_planner planner(command, call_.world.now());
+    co_await write_alone(planner, write.position);
   }
 }
 
@@ -270,24 +311,49 @@ task<> bulk_writer::write_batch(std::vector<batched_write> writes, std::optional
   stopped_ = true;
 }
 
-task<> bulk_writer::write_guarded(std::unique_ptr<guarded_write> write,
-                                  std::optional<error> failure) {
+task<> bulk_writer::write_alone(write_planner& planner, std::size_t position) {
+  const write_spec& spec = planner.spec();
   std::size_t undone = 1;
   const auto round = [&]() -> task<> {
-    co_await run_planned_write(
-        call_, write->planner,
-        returns_stored_ ? returning_in_group(write->spec) : returning::nothing, write->position,
-        sink_);
+    co_await run_planned_write(call_, planner,
+                               returns_stored_ ? returning_in_group(spec) : returning::nothing,
+                               position, sink_);
     ++sink_.count;
     undone = 0;
   };
   const auto left = [&] { return undone; };
-  if (!failure) failure = co_await persist(call_, round, left);
-  if (failure)
-    record_failure(write->spec.kind, write->spec.address.entity, write->position, *failure);
+  const std::optional<error> failure = co_await persist(call_, round, left);
+  if (failure) record_failure(spec.kind, spec.address.entity, position, *failure);
+}
+
+task<> bulk_writer::write_together(write_group group, std::optional<error> failure) {
+  std::size_t undone = group.planners.size();
+  bool goes_one_by_one = !failure && undone == 1;
+  if (!failure && undone > 1) {
+    renumbering_sink results(returns_stored_ ? &sink_ : nullptr, group.positions);
+    const auto round = [&]() -> task<> {
+      co_await run_planned_transaction(call_, group.planners, results);
+      sink_.count += std::exchange(undone, 0);
+    };
+    const auto left = [&] { return undone; };
+    failure = co_await persist(call_, round, left);
+    // The failure of one write, or a transaction that is too large, must not keep the others back.
+    goes_one_by_one = failure && failure->code() != errc::outcome_unknown &&
+                      failure->code() != errc::result_unavailable &&
+                      (is_about_one_item(failure->code()) || failure->code() == errc::rejected);
+  }
+  for (std::size_t i = 0; i < undone; ++i) {
+    const write_spec& spec = group.planners[i].spec();
+    if (goes_one_by_one) {
+      co_await write_alone(group.planners[i], group.positions[i]);
+    } else {
+      record_failure(spec.kind, spec.address.entity, group.positions[i], failure.value());
+    }
+  }
 }
 
 task<> bulk_writer::finish(bool has_more) {
+  co_await flush_group();
   co_await flush();
   while (!jobs_.empty()) co_await finish_oldest();
   if (unfinished_.empty()) co_return;

@@ -9,6 +9,7 @@
 #include "monotable/detail/request/delivery.hpp"
 #include "operation/bulk_pacer.hpp"
 #include "operation/schema_leases.hpp"
+#include "operation/write_group.hpp"
 #include "request/batch_write.hpp"
 
 namespace monotable::detail {
@@ -25,19 +26,24 @@ class bulk_writer {
   /// Records that the input itself has failed, so that no more writes will come.
   void stop(error failure);
 
-  /// Waits while there is no room. `spec` need only last until this is done.
-  task<> add(const write_spec& spec);
+  /// Waits while there is no room. `spec` need only last until this is done, and so need `seen`,
+  /// which is the item as it was just read, or null.
+  task<> add(const write_spec& spec, const item* seen = nullptr);
   /// Throws `incomplete` unless every write was done. `has_more` says that input was left.
   task<> finish(bool has_more);
 
+  /// Whether a write whose item is missing or fails its condition is passed over, uncounted.
+  bool skips_unmet_conditions = false;
+
  private:
-  struct guarded_write;
   struct job {
     std::vector<std::size_t> items;
     task<> running;
   };
 
-  task<> add_guarded(const write_spec& spec, std::size_t position);
+  task<> add_guarded(const write_spec& spec, std::size_t position, const item* seen);
+  task<> start_group(write_group group);
+  task<> flush_group();
   task<> flush();
   task<> finish_oldest();
   /// Waits for room and budget. Returns why not, if the call is interrupted meanwhile.
@@ -47,7 +53,8 @@ class bulk_writer {
   task<> send_one_by_one(std::vector<batched_write>& writes);
   task<> check_late_batch(const std::vector<batched_write>& writes, std::size_t generation);
   task<> write_batch(std::vector<batched_write> writes, std::optional<error> failure);
-  task<> write_guarded(std::unique_ptr<guarded_write> write, std::optional<error> failure);
+  task<> write_together(write_group group, std::optional<error> failure);
+  task<> write_alone(write_planner& planner, std::size_t position);
   void record_failure(write_kind kind, const entity_model* entity, std::size_t position,
                       const error& failure);
 
@@ -62,6 +69,7 @@ class bulk_writer {
   bool stopped_ = false;
   std::vector<batched_write> batch_;
   std::size_t batch_bytes_ = 0;
+  write_group group_;
   /// The hashes of the items that are being written. If two items have the same hash, one waits for
   /// the other without need, which does no harm.
   std::unordered_multiset<std::size_t> in_flight_;

@@ -152,8 +152,10 @@ task<bool> look_up_owner(session& call, const get_spec& get, result_sink& sink) 
   const bool converts = binding != nullptr && !binding->reads_as_it_is(*stored);
   const item converted = converts ? binding->view_of(*stored) : item();
   const value_reader view = converts ? value_reader(converted) : *stored;
-  // The owner may have given the value up between the two reads.
-  if (has(claim_keys(entity, *unique, read_fields(entity, view, entity.claim_inputs)),
+  // The owner may have given the value up between the two reads. In a namespace, it may be of
+  // another entity.
+  if (belongs_to(entity, view) &&
+      has(claims_held(entity, *unique, read_fields(entity, view, entity.claim_inputs)),
           claim.front().key))
     deliver_as_it_is(call, get, 0, view, sink);
   co_return true;

@@ -1,7 +1,9 @@
 #include "operation/operation.hpp"
 
 #include "operation/bulk_write.hpp"
+#include "operation/fan_out.hpp"
 #include "operation/get.hpp"
+#include "operation/matching_write.hpp"
 #include "operation/procedure.hpp"
 #include "operation/read.hpp"
 #include "operation/read_stream.hpp"
@@ -48,11 +50,12 @@ struct labeller {
     return label;
   }
 
-  command_label operator()(const erase_collection_spec* collection) const {
-    command_label label = (*this)(&collection->query);
-    label.operation = "erase_collection";
+  command_label operator()(const matching_write_spec* write) const {
+    command_label label = (*this)(&write->query);
+    label.operation = write->name;
     return label;
   }
+  command_label operator()(const settle_spec* /*settle*/) const { return {"settle"}; }
 };
 
 struct starter {
@@ -74,8 +77,11 @@ struct starter {
   task<> operator()(const bulk_spec<write_spec>* bulk) const {
     return run_bulk_write(call, *bulk, sink);
   }
-  task<> operator()(const erase_collection_spec* collection) const {
-    return run_erase_collection(call, *collection, sink);
+  task<> operator()(const matching_write_spec* write) const {
+    return run_matching_write(call, *write, sink);
+  }
+  task<> operator()(const settle_spec* settle) const {
+    return run_settle(call, *settle->home, sink);
   }
   task<> operator()(const table_spec* command) const { return run_table_command(call, *command); }
   task<> operator()(const stream_spec* read) const {

@@ -6,6 +6,7 @@
 
 #include "operation/bound_sources.hpp"
 #include "operation/fetch.hpp"
+#include "operation/linked_parents.hpp"
 #include "operation/scan_segments.hpp"
 #include "request/cursor_codec.hpp"
 #include "request/item_key.hpp"
@@ -64,6 +65,8 @@ class read_run {
       one.range = plan_.range();
       one.has_more_pages = !one.range.empty();
     }
+    if (spec.parent != nullptr && !spec.count_only && spec.chosen.empty())
+      parents_.emplace(call, spec);
     if (!spec.cursor.empty()) resume(codec().decode(spec.cursor));
   }
 
@@ -90,6 +93,7 @@ class read_run {
         const timestamp now = call_.world.now();
         for (const candidate& found : candidates) deliver(found, found.stored, now);
       }
+      if (parents_) co_await parents_->deliver(sink_);
       co_await call_.hand_over();
     }
     finish_page();
@@ -345,6 +349,7 @@ class read_run {
                     .stored = stored,
                     .chosen = plan_.chosen(found.source)});
       ++call_.used.items_returned;
+      if (parents_) parents_->add(sink_.count, stored);
     }
     ++sink_.count;
     if (sink_.count == 1 && !spec_.cursor.empty() && !spec_.is_scan)
@@ -372,6 +377,7 @@ class read_run {
           deliver(some[i], *stored, now);
         }
       }
+      if (parents_) co_await parents_->deliver(sink_);
       if (first + items_at_once < candidates.size()) co_await call_.hand_over();
     }
   }
@@ -410,6 +416,7 @@ class read_run {
   read_plan plan_;
   std::vector<stream> streams_;
   bound_sources sources_;
+  std::optional<linked_parents> parents_;
   std::size_t last_stream_ = 0;
   std::size_t pages_ = 0;
   /// How many items DynamoDB has read, before any filter.

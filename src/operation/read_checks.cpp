@@ -40,7 +40,8 @@ bool has_surprising_mark(const schema_leases& leases, std::span<const get_spec> 
                          std::span<const found_item> found) {
   for (std::size_t i = 0; i < gets.size(); ++i) {
     const entity_model* entity = gets[i].address.entity;
-    if (entity == nullptr || !found[i] || belongs_to(*entity, *found[i])) continue;
+    if (entity == nullptr || !found[i] || belongs_to(*entity, *found[i]) || is_remnant(*found[i]))
+      continue;
     // The entity may have been renamed since the head was read.
     const entity_binding* binding = leases.binding_of(entity);
     const std::string_view mark = mark_of(*found[i]);

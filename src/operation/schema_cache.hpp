@@ -29,7 +29,7 @@ struct held_schema {
   /// Null if the table has no record.
   std::shared_ptr<const schema_record> record;
   /// When the request for the head was made, which is where the lease starts.
-  moment read_at;
+  moment read_at{};
   std::chrono::milliseconds lease{};
 
   [[nodiscard]] moment end() const { return read_at.after(lease); }

@@ -76,9 +76,13 @@ task<std::shared_ptr<const schema_record>> read_schema_record(
 }
 
 void schema_leases::add(const entity_model* entity) {
-  if (entity == nullptr || !call_.follows_schema || call_.settings.default_lease == milliseconds(0))
-    return;
-  const table& home = entity->home();
+  if (entity == nullptr) return;
+  // No write of a related entity can be planned without the record, even to be shown.
+  const bool is_asked_for = call_.follows_schema && call_.settings.default_lease > milliseconds(0);
+  if (is_asked_for || entity->is_related()) add(entity->home());
+}
+
+void schema_leases::add(const table& home) {
   const auto is_same = [&home](const lease& one) { return one.home->name() == home.name(); };
   if (can_hold_record(home) && std::ranges::none_of(leases_, is_same))
     leases_.push_back({&home, call_.settings.schemas.find(home.name())});
@@ -169,6 +173,13 @@ const entity_binding* schema_leases::binding_of(const entity_model* entity) cons
   for (const lease& one : leases_) {
     if (one.held && one.held->record && one.home->name() == entity->home().name())
       return one.held->record->binding_of(*entity);
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const schema_record> schema_leases::record_of(const table& home) const {
+  for (const lease& one : leases_) {
+    if (one.held && one.home->name() == home.name()) return one.held->record;
   }
   return nullptr;
 }

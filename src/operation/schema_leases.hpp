@@ -23,6 +23,7 @@ class schema_leases {
 
   /// Takes what the client knows of the entity's table. Null, for an untyped command, does nothing.
   void add(const entity_model* entity);
+  void add(const table& home);
 
   /// Whether each head has been read, however long ago.
   [[nodiscard]] bool are_known() const;
@@ -41,6 +42,8 @@ class schema_leases {
 
   /// Null if there is no record, or it lacks the entity. It stays valid as long as these leases.
   [[nodiscard]] const entity_binding* binding_of(const entity_model* entity) const;
+  /// Null if the table has none.
+  [[nodiscard]] std::shared_ptr<const schema_record> record_of(const table& home) const;
 
  private:
   struct lease {

@@ -102,7 +102,8 @@ struct operation_settings {
   std::map<std::string, std::string, std::less<>> table_names;
   std::vector<std::string> cursor_secrets;
   int max_attempts = 4;
-  int max_conflict_attempts = 20;
+  int max_conflict_attempts = 100;
+  std::size_t max_fan_out = 10'000;
   bool allow_scans = true;
   /// The local engine accepts multi-attribute keys but answers wrongly.
   bool supports_multi_attribute_keys = true;
@@ -180,6 +181,10 @@ class session {
   double units = 0;
   /// How often DynamoDB has asked this call to slow down.
   std::size_t throttles = 0;
+  /// How many more children the call may change, after writes of their parents.
+  std::size_t fan_out_left = settings.max_fan_out;
+  /// How many parents it is doing that for at the moment.
+  std::size_t fan_outs_running = 0;
   /// False for a call that is only shown, whose first request is to be its own.
   bool follows_schema = true;
   bool lazy = false;

@@ -1,10 +1,14 @@
 #include "operation/table_admin.hpp"
 
 #include <algorithm>
+#include <deque>
 
+#include "operation/record_writing.hpp"
 #include "operation/send.hpp"
 #include "request/table_requests.hpp"
+#include "schema/related_entities.hpp"
 #include "value/text.hpp"
+#include "versions/entity_binding.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -50,6 +54,19 @@ task<> enable_expiry(session& call, const table& home, std::string_view attribut
   }
 }
 
+/// Relationships are kept by the table's record, so a schema that has any needs one from the start.
+task<> publish_links(session& call, const table_spec& command) {
+  const auto has_links = [](const entity_spec& entity) { return !entity.links.empty(); };
+  if (std::ranges::none_of(command.entities, has_links)) co_return;
+  const related_entities related(command.entities);
+  std::deque<entity_model> models;
+  std::vector<const entity_model*> entities;
+  for (const entity_spec& entity : related.specs())
+    entities.push_back(&models.emplace_back(entity));
+  const std::shared_ptr<const schema_record> record = first_record(*command.home, entities);
+  co_await record_empty_table(call, *command.home, *record->tree(), {});
+}
+
 }  // namespace
 
 void check_engine_supports(const session& call, const secondary_index& index) {
@@ -81,6 +98,7 @@ task<> run_table_command(session& call, const table_spec& command) {
   }
   if (!command.expiry_attribute.empty())
     co_await enable_expiry(call, home, command.expiry_attribute);
+  co_await publish_links(call, command);
 }
 
 }  // namespace monotable::detail

@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "expression/evaluate.hpp"
+#include "operation/fan_out.hpp"
 #include "operation/fetch.hpp"
 #include "operation/late_writes.hpp"
 #include "operation/repeated_request.hpp"
 #include "operation/schema_leases.hpp"
 #include "request/receipt.hpp"
 #include "request/transaction_plan.hpp"
+#include "request/upkeep.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 
@@ -57,6 +59,11 @@ class write_run {
       if (!has_fresh_head_ &&
           std::ranges::any_of(what_.planners, &write_planner::sees_unexpected_mark))
         co_await read_head_again();
+      if (std::ranges::any_of(what_.planners, &write_planner::is_blocked_by_remnant)) {
+        co_await clear_remnants();
+        ++round;
+        continue;
+      }
       bool is_ready = false;
       bool is_refused = false;
       std::exception_ptr failure;
@@ -87,6 +94,9 @@ class write_run {
       if (done) {
         if (is_late_)
           co_await mend_late_writes(call_, leases_, generation_, what_.planners, plans_);
+        if (std::ranges::any_of(plans_,
+                                [](const write_plan& plan) { return plan.work_left.has_value(); }))
+          co_await finish_work_of(call_, plans_);
         co_return;
       }
       has_fresh_head_ = false;
@@ -96,8 +106,10 @@ class write_run {
       co_await wait(call_,
                     backoff(call_.world, conflict_base, round - 3, longest_conflict_backoff));
       for (std::size_t i = 0; i < what_.planners.size(); ++i) {
+        what_.planners[i].forget_number();
         if (what_.planners[i].has_seen_item()) unread_.push_back(i);
       }
+      unread_parents_ = parents_.all();
       co_await read_items();
     }
     fail(errc::contention,
@@ -129,8 +141,63 @@ class write_run {
     follow_schema();
   }
 
+  /// An erased parent's key is free again only when its children are gone.
+  task<> clear_remnants() {
+    for (std::size_t i = 0; i < what_.planners.size(); ++i) {
+      if (!what_.planners[i].is_blocked_by_remnant()) continue;
+      const bool is_gone =
+          co_await finish_work(call_, work_note{home_of(i), what_.planners[i].key()});
+      if (!is_gone) {
+        fail_command(i, {errc::has_children,
+                         "an item with this key was erased, and some of its children are still to "
+                         "go; `settle` finishes that"});
+      }
+      what_.planners[i].see(std::nullopt);
+    }
+  }
+
   /// False when some items must be read first.
   bool plan_all() {
+    for (write_planner& planner : what_.planners) planner.forget_number();
+    while (plan_each()) {
+      if (std::ranges::none_of(plans_,
+                               [](const write_plan& plan) { return bool{plan.transition}; }))
+        return true;
+      for (std::size_t i = 0; i < plans_.size(); ++i)
+        plans_[i].action.key = what_.planners[i].key();
+      result<upkeep_needs> needs = attempt([this] { return keep_relationships(plans_, parents_); });
+      if (!needs)
+        fail_command(needs.error().command_index().value(), with_last_refusal(needs.error()));
+      if (needs->are_met()) {
+        for (std::size_t i = 0; i < plans_.size(); ++i)
+          what_.planners[i].take_outcome(plans_[i], returns_of(what_.planners[i]));
+        return true;
+      }
+      unread_parents_ = std::move(needs->unread);
+      if (!unread_parents_.empty()) return false;
+      meet(*needs);
+    }
+    return false;
+  }
+
+  void meet(const upkeep_needs& needs) {
+    for (const std::size_t position : needs.lacking_transition) {
+      if (leases_.binding_of(what_.planners[position].spec().address.entity) == nullptr) {
+        fail_command(position, {errc::invalid_command,
+                                "another command of the transaction has this item as its parent, "
+                                "so this one must be on the parent's entity"});
+      }
+      what_.planners[position].ask_for_transition();
+    }
+    if (!needs.lacking_transition.empty()) return;
+    for (const auto& [position, attribute, number] : needs.numbers) {
+      const auto taken = attempt([&] { what_.planners[position].take_number(attribute, number); });
+      if (!taken) fail_command(position, taken.error());
+    }
+  }
+
+  /// Plans each write by itself. False when some items must be read first.
+  bool plan_each() {
     generation_ = leases_.generation();
     unread_.clear();
     const std::chrono::milliseconds earlier_correction =
@@ -140,7 +207,10 @@ class write_run {
     plans_.clear();
     for (std::size_t i = 0; i < what_.planners.size(); ++i) {
       write_planner& planner = what_.planners[i];
+      const entity_model* entity = planner.spec().address.entity;
       try {
+        if (entity != nullptr && entity->is_related() && leases_.binding_of(entity) == nullptr)
+          fail(unpublished_relationship_error());
         if (correction_ != earlier_correction) planner.remake_key(now_);
         if (auto plan = planner.plan(now_, returns_of(planner), surely_past_)) {
           plans_.push_back(std::move(*plan));
@@ -175,8 +245,15 @@ class write_run {
     std::vector<wanted_item> wanted;
     wanted.reserve(unread_.size());
     for (const std::size_t i : unread_) wanted.push_back({home_of(i), what_.planners[i].key()});
+    for (const auto& parent : unread_parents_) wanted.push_back({parent.home, parent.key});
     const fetched_items fetched = co_await read_consistently(std::move(wanted));
     has_fresh_head_ = false;
+    for (std::size_t n = 0; n < unread_parents_.size(); ++n) {
+      const auto& stored = fetched.items[unread_.size() + n];
+      parents_.see({unread_parents_[n].home, unread_parents_[n].key,
+                    stored ? std::optional(stored->to_item()) : std::nullopt});
+    }
+    unread_parents_.clear();
     for (std::size_t n = 0; n < unread_.size(); ++n) {
       const auto& stored = fetched.items[n];
       what_.planners[unread_[n]].see(stored ? std::optional(stored->to_item()) : std::nullopt);
@@ -309,14 +386,19 @@ class write_run {
             step.command,
             with_last_refusal({errc::rejected, concat(code, ": ", reasons[i]["Message"].text())}));
       }
-      // Companions that were planned from an outdated item say nothing.
-      if (code != "ConditionalCheckFailed" || has(outdated, step.command)) continue;
+      // Companions that were planned from an outdated item say nothing, unless they bring a parent.
+      const bool is_moot =
+          has(outdated, step.command) && step.refusal.what != refusal_kind::parent_differs;
+      if (code != "ConditionalCheckFailed" || is_moot) continue;
       can_retry = true;
       const refusal_meaning& meaning = step.refusal;
       switch (meaning.what) {
         case refusal_kind::item_differs:
           learn_from_refusal(step.command, reasons[i]["Item"]);
           outdated.push_back(step.command);
+          break;
+        case refusal_kind::parent_differs:
+          parents_.see({step.action.home, step.action.key, item_or_none(reasons[i]["Item"])});
           break;
         case refusal_kind::is_needless:
           what_.planners[step.command].leave_out(step.action.key);
@@ -365,8 +447,9 @@ class write_run {
 
   /// A repeated write can be ruled out by its own first run, so its receipt has the last word.
   task<> fail_unless_repeat(std::exception_ptr failure) {
-    if (!once_.key || !std::ranges::any_of(what_.planners, &write_planner::has_seen_item))
-      std::rethrow_exception(failure);
+    const bool has_seen_any =
+        !parents_.empty() || std::ranges::any_of(what_.planners, &write_planner::has_seen_item);
+    if (!once_.key || !has_seen_any) std::rethrow_exception(failure);
     const std::optional<item> receipt = co_await read_receipt(call_, *home_of(0), *once_.key);
     if (!receipt) std::rethrow_exception(failure);
     co_await deliver_repeat(*receipt);
@@ -422,6 +505,8 @@ class write_run {
   std::chrono::milliseconds correction_ = call_.world.clock_correction();
   std::vector<write_plan> plans_;
   std::vector<std::size_t> unread_;
+  parent_sightings parents_;
+  std::vector<parent_sightings::parent> unread_parents_;
   std::optional<error> last_refusal_;
 };
 
@@ -430,6 +515,13 @@ class write_run {
 task<> run_planned_write(session& call, write_planner& planner, returning returns, std::size_t slot,
                          result_sink& sink) {
   write_run run(call, {.planners = {&planner, 1}, .returns = returns, .slot = slot}, sink);
+  co_await run.run();
+}
+
+task<> run_planned_transaction(session& call, std::span<write_planner> planners,
+                               result_sink& sink) {
+  const transact_write_spec plain;
+  write_run run(call, {.planners = planners, .transaction = &plain}, sink);
   co_await run.run();
 }
 

@@ -16,4 +16,7 @@ task<> run_transaction(session& call, const transact_write_spec& transaction, re
 task<> run_planned_write(session& call, write_planner& planner, returning returns, std::size_t slot,
                          result_sink& sink);
 
+/// Runs planned writes as one transaction. Each result goes to the slot of its position.
+task<> run_planned_transaction(session& call, std::span<write_planner> planners, result_sink& sink);
+
 }  // namespace monotable::detail

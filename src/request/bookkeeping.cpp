@@ -1,5 +1,6 @@
 #include "request/bookkeeping.hpp"
 
+#include "expression/evaluate.hpp"
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "request/item_key.hpp"
@@ -54,7 +55,10 @@ item bookkeeping_key(const table& home, const std::string& text, std::string_vie
 
 std::string claim_label(const entity_model& entity, const unique_model& unique) {
   std::string text = concat(reserved_prefix, "unique#");
-  for (const std::string_view name : {entity.spec.marker_value, unique.field->stored_name}) {
+  // No attribute has an empty name, so a namespace never meets an entity's own claims.
+  const bool is_shared = !unique.name_space.empty();
+  for (const std::string_view name : {is_shared ? unique.name_space : entity.spec.marker_value,
+                                      is_shared ? "" : unique.field->stored_name}) {
     append_escaped(text, name, true);
     text += '#';
   }
@@ -103,6 +107,11 @@ std::vector<item> claim_keys(const entity_model& entity, const unique_model& uni
   return keys;
 }
 
+std::vector<item> claims_held(const entity_model& entity, const unique_model& unique,
+                              const item& fields) {
+  return holds(unique.when, fields) ? claim_keys(entity, unique, fields) : std::vector<item>();
+}
+
 item readable_claim_inputs(const entity_model& entity, const item& stored) {
   item found;
   for (const field_model* const& field : entity.claim_inputs) {
@@ -122,8 +131,8 @@ std::vector<claim_change> claim_changes(const entity_model& entity, const item_s
     // Another library can prolong an item's life and not its claim's, so that claim has no end.
     const bool expires = unique.claim.empty();
     const bool same_terms = before.key == after.key && (same_expiry || !expires);
-    const std::vector<item> held = claim_keys(entity, unique, before.fields);
-    const std::vector<item> wanted = claim_keys(entity, unique, after.fields);
+    const std::vector<item> held = claims_held(entity, unique, before.fields);
+    const std::vector<item> wanted = claims_held(entity, unique, after.fields);
     for (const item& key : held) {
       if (has(wanted, key)) continue;
       changes.push_back({.entity = &entity,

@@ -33,6 +33,10 @@ bool is_claim_on(const entity_model& entity, const unique_model& unique, const i
 std::vector<item> claim_keys(const entity_model& entity, const unique_model& unique,
                              const item& fields);
 
+/// The same for an item with these fields, which has none unless the field's `when` holds.
+std::vector<item> claims_held(const entity_model& entity, const unique_model& unique,
+                              const item& fields);
+
 /// A claim that is taken, released, or passed from one item to another.
 struct claim_change {
   const entity_model* entity = nullptr;

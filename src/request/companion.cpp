@@ -8,6 +8,7 @@ namespace {
 
 const table& home_of(const claim_change& claim) { return claim.entity->home(); }
 const table& home_of(const receipt_change& receipt) { return *receipt.home; }
+const table& home_of(const upkeep_change& upkeep) { return *upkeep.action.home; }
 
 /// A value that one write releases and another takes changes hands in one action.
 bool merge_changes(claim_change& earlier, const claim_change& later) {
@@ -27,6 +28,12 @@ bool merge_changes(receipt_change& earlier, const receipt_change& later) {
   return true;
 }
 
+bool merge_changes(upkeep_change& /*earlier*/, const upkeep_change& /*later*/) { return false; }
+
+write_action action_for(const upkeep_change& upkeep, timestamp /*surely_past*/) {
+  return upkeep.action;
+}
+
 write_action action_for(const claim_change& claim, timestamp surely_past) {
   return claim_action(claim, surely_past);
 }
@@ -43,6 +50,10 @@ refusal_meaning meaning_for(const claim_change& claim) {
           .cause = "another item has this value",
           .field = claim.field->name,
           .depends_on_clock = claim.entity->expiry != nullptr};
+}
+
+refusal_meaning meaning_for(const upkeep_change& /*upkeep*/) {
+  return {.what = refusal_meaning::kind::parent_differs};
 }
 
 refusal_meaning meaning_for(const receipt_change& /*receipt*/) {

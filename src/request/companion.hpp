@@ -13,13 +13,21 @@
 
 namespace monotable::detail {
 
-using companion = std::variant<claim_change, receipt_change>;
+/// An action that keeps a relationship. It serves the whole transaction, so it is never merged.
+struct upkeep_change {
+  item key;
+  write_action action;
+};
+
+using companion = std::variant<claim_change, receipt_change, upkeep_change>;
 
 /// What it means that the condition of one action in a transaction did not hold.
 struct refusal_meaning {
   enum class kind : std::uint8_t {
     /// The write's own item is not as it was taken to be, or the user's condition does not hold.
     item_differs,
+    /// A parent is not as it was taken to be.
+    parent_differs,
     /// The write cannot be made, and fails with `code`, `cause` and `field`.
     rules_out_write,
     /// The action is not needed after all, and the write goes on without it.

@@ -9,6 +9,7 @@
 #include "monotable/dynamodb_json.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
 #include "schema/stored_forms.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -72,6 +73,9 @@ converted_write::converted_write(const entity_binding& binding, const write_spec
   for (const entity_version* version : {source_, &binding.version(), &binding.target()}) {
     for (const std::string_view name : filled_attributes(version->model()))
       converted_.emplace(name);
+    for (const field_model& field : version->model().fields) {
+      if (mirrors_ledger(field)) converted_.emplace(field.stored_name);
+    }
   }
   if (live_ == nullptr) return;
   // An item can be erased or overwritten although the program could not hold its values.
@@ -110,10 +114,16 @@ void converted_write::rely_on(const condition& test) {
   for_each_path(test, [this](const path& place) { relied_on_.insert(place.root()); });
 }
 
+/// A ledger may change all the time, and has a guard of its own wherever it is written.
 void converted_write::rely_on_all() {
-  for (const auto& attribute : *live_) relied_on_.insert(attribute.first);
+  const auto rely_on_own = [this](std::string_view name) {
+    const field_model* field = binding_.target().model().field_stored_as(name);
+    if (!is_in_ledger(name) && (field == nullptr || !mirrors_ledger(*field)))
+      relied_on_.emplace(name);
+  };
+  for (const auto& attribute : *live_) rely_on_own(attribute.first);
   for (const entity_model* entity : {&own(), &binding_.target().model()}) {
-    for (const std::string_view name : owned_attributes(*entity)) relied_on_.emplace(name);
+    for (const std::string_view name : owned_attributes(*entity)) rely_on_own(name);
   }
 }
 
@@ -266,7 +276,7 @@ void converted_write::recompute_fields(const item& after, item& stored) const {
 void converted_write::check_is_whole(const item& stored) const {
   const entity_version& target = binding_.target();
   for (const field_model& field : target.model().fields) {
-    if (!field.is_required() || !field.has_attribute() || field.known_from_key ||
+    if (!field.is_required() || field.is_kept() || !field.has_attribute() || field.known_from_key ||
         find(stored, place_of(field)) != nullptr)
       continue;
     const conversion_terms lenient{.is_view = true, .skips_faults = true};
@@ -290,7 +300,8 @@ void converted_write::settle_result(const std::optional<item>& after, returning 
   if (live_ == nullptr) return;
   const bool can_rely_on_all = live_->size() + relied_on_.size() < most_guarded_attributes ||
                                source_->model().revision != nullptr;
-  if (plan.needs_transaction() && can_rely_on_all && knows_outcome_) {
+  const bool may_be_transaction = plan.needs_transaction() || binding_.is_related();
+  if (may_be_transaction && can_rely_on_all && knows_outcome_) {
     rely_on_all();
   } else {
     plan.known_item.reset();
@@ -298,7 +309,26 @@ void converted_write::settle_result(const std::optional<item>& after, returning 
   }
 }
 
-write_plan converted_write::restate(write_plan inner, returning returns) {
+/// `outer` has only the changes that DynamoDB computes itself.
+std::shared_ptr<item_transition> converted_write::transition_to(const std::optional<item>& stored,
+                                                                const write_action& outer) const {
+  const std::optional<item> before = live_ != nullptr ? std::optional(*live_) : std::nullopt;
+  const bool is_check = outer.what == write_action::verb::check;
+  const bool has_sequence =
+      std::ranges::contains(own().fields, field_upkeep::sequence, &field_model::upkeep);
+  return std::make_shared<item_transition>(
+      item_transition{.table = binding_.in_table(),
+                      .entity = &binding_.versions(),
+                      .source = source_,
+                      .target = is_check ? source_ : &binding_.target(),
+                      .before = before,
+                      .after = is_check ? before : stored,
+                      .passed_on = outer.changes,
+                      .passed_on_attributes = passed_on_,
+                      .keeps_numbers = spec_.restores || !has_sequence});
+}
+
+write_plan converted_write::restate(write_plan inner, returning returns, bool wants_transition) {
   using verb = write_action::verb;
   const entity_version& target = binding_.target();
   write_plan plan;
@@ -318,6 +348,7 @@ write_plan converted_write::restate(write_plan inner, returning returns) {
     after = take_changes(inner.action.changes, plan.action);
   }
   const std::optional<item> stored = after ? std::optional(stored_form(*after)) : std::nullopt;
+  if (wants_transition) plan.transition = transition_to(stored, plan.action);
   if (inner.arrival) {
     plan_move_to(target.model(), stored.value(), now_, plan);
   } else if (inner.action.what == verb::put) {

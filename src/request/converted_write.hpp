@@ -22,7 +22,7 @@ class converted_write {
   [[nodiscard]] const sighting& view() const { return view_; }
 
   /// Turns the plan that was made on the view into one on the stored item.
-  write_plan restate(write_plan inner, returning returns);
+  write_plan restate(write_plan inner, returning returns, bool wants_transition);
 
  private:
   [[nodiscard]] const entity_model& own() const { return binding_.own(); }
@@ -38,6 +38,8 @@ class converted_write {
   bool keep_stamps(item& stored);
   void recompute_fields(const item& after, item& stored) const;
   void check_is_whole(const item& stored) const;
+  [[nodiscard]] std::shared_ptr<item_transition> transition_to(const std::optional<item>& stored,
+                                                               const write_action& outer) const;
   void settle_result(const std::optional<item>& after, returning returns, write_plan& plan);
 
   const entity_binding& binding_;

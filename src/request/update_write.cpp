@@ -25,7 +25,8 @@ field_changes changes_of(const write_subject& subject, timestamp now) {
       fail(errc::invalid_command, "an update cannot change the primary key; use move_item",
            field.name);
     }
-    if (&field == entity.created || &field == entity.updated || &field == entity.revision) {
+    if (&field == entity.created || &field == entity.updated || &field == entity.revision ||
+        field.is_tally() || field.upkeep == field_upkeep::copy) {
       fail(errc::invalid_command, "the library keeps this field, so an update cannot change it",
            field.name);
     }
@@ -47,6 +48,7 @@ field_changes changes_of(const write_subject& subject, timestamp now) {
 item initial_fields(const write_subject& subject, timestamp now) {
   item fields = subject.fields;
   for (const field_model& field : subject.entity.fields) {
+    if (field.is_kept() && field.upkeep != field_upkeep::copy) fields.emplace(field.name, 0);
     if (field.role == field_role::created) fields.emplace(field.name, as_read_back(field, now));
     if (field.role == field_role::generated && !field.in_primary_key)
       fields.emplace(field.name, generate_id(field.generator, now));
@@ -87,7 +89,7 @@ item evaluate_whole(const entity_model& entity, const field_changes& changes, co
     if (field.storage == field_storage::hidden) continue;
     if (value plain = settled_value(field, evaluated); !plain.is_null()) {
       after.emplace(field.name, std::move(plain));
-    } else if (field.is_required()) {
+    } else if (field.is_required() && !field.is_kept()) {
       fail(errc::not_found,
            "the item does not exist or lacks this field, and the command gives no value for it",
            field.name);

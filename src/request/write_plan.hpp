@@ -2,14 +2,39 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "request/companion.hpp"
 #include "request/expectation.hpp"
+#include "request/pending_work.hpp"
 #include "request/write_action.hpp"
+#include "versions/version_tree.hpp"
 
 namespace monotable::detail {
+
+/// A write of a child or a parent, as its stored item before and after. From these, the upkeep of
+/// relationships completes the write's plan.
+struct item_transition {
+  table_version table;
+  const lineage* entity = nullptr;
+  const entity_version* source = nullptr;
+  const entity_version* target = nullptr;
+  /// Empty where there is no item.
+  std::optional<item> before{}, after{};
+  /// For a parent that goes: the item before, less the children that go in the same transaction.
+  std::optional<item> last_form{};
+  /// The part of an update that DynamoDB computes itself, and the attributes that it changes.
+  update_expression passed_on{};
+  std::set<std::string> passed_on_attributes{};
+  /// Whether the copies are to be taken from the parents again.
+  bool renews_copies = false;
+  /// Whether a number that the item is given may be one that its sequence has passed.
+  bool keeps_numbers = true;
+  /// Whether the item is new, and a 0 in its primary key stands for the next number.
+  bool lacks_key_number = false;
+};
 
 /// One attempt at a write command.
 struct write_plan {
@@ -17,6 +42,10 @@ struct write_plan {
   /// For a move: the put at the new key, where `action` erases the old.
   std::optional<write_action> arrival;
   std::vector<companion> companions;
+  /// Null unless the write may concern a relationship.
+  std::shared_ptr<item_transition> transition;
+  /// What remains to be done to the item's children once the write is made.
+  std::optional<work_note> work_left;
   /// Whether the command itself asks for a transaction.
   bool wants_transaction = false;
   /// It erases a missing item, or rewrites one that is right already.

@@ -7,27 +7,36 @@
 #include "expression/inspect.hpp"
 #include "monotable/detail/request/delivery.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "request/contribution.hpp"
 #include "request/converted_write.hpp"
 #include "request/item_draft.hpp"
 #include "request/item_key.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
 #include "value/attempt.hpp"
+#include "value/text.hpp"
 
 namespace monotable::detail {
 namespace {
 
-/// Whether a create or put makes the field's value: an id, or a created time that is in the key.
+/// Whether a create or put makes the field's value: an id, or a created time or a number that is in
+/// the key.
 bool is_left_to_library(const field_model& field, const value& given, write_kind kind) {
   if (kind != write_kind::create && kind != write_kind::put) return false;
   if (field.role == field_role::generated) return given.is_null() || given.as_string().empty();
+  if (field.upkeep == field_upkeep::sequence)
+    return field.in_primary_key && (given.is_null() || given == value(0));
   return field.role == field_role::created && field.in_primary_key && is_unset_time(given);
 }
 
 /// What the library puts in a field that the caller left unset.
 std::optional<value> filler(const field_model& field, const value& given, write_kind kind,
                             timestamp now) {
-  if (is_left_to_library(field, given, kind)) {
+  // These only stand in until the relationships are kept.
+  if (field.upkeep == field_upkeep::copy) return value();
+  if (field.is_tally() || (field.is_kept() && given.is_null())) return 0;
+  if (!field.is_kept() && is_left_to_library(field, given, kind)) {
     if (field.role == field_role::generated) return generate_id(field.generator, now);
     return now;
   }
@@ -125,9 +134,112 @@ void write_planner::remake_key(timestamp now) {
   write_subject& subject = subject_.value();
   subject.key = primary_key(subject.entity, subject.fields);
   sighted_ = {};
+  numbered_.clear();
 }
 
-void write_planner::see(std::optional<item> stored) { sighted_ = {true, std::move(stored)}; }
+void write_planner::see(std::optional<item> stored) {
+  if (stored && !numbered_.empty()) taken_key_ = key();
+  sighted_ = {true, std::move(stored)};
+}
+
+bool write_planner::lacks_number() const {
+  if (!subject_ || !subject_->entity.is_related()) return false;
+  return std::ranges::any_of(made_key_fields(), [this](const field_model* field) {
+    return field->is_kept() && !has(numbered_, field);
+  });
+}
+
+void write_planner::take_number(std::string_view attribute, const decimal& number) {
+  write_subject& subject = subject_.value();
+  const field_model& field =
+      *std::ranges::find(subject.entity.fields, attribute, &field_model::stored_name);
+  subject.fields.insert_or_assign(std::string(field.name), number);
+  subject.stamps.insert_or_assign(std::string(field.name), number);
+  subject.key = primary_key(subject.entity, subject.fields);
+  numbered_.push_back(&field);
+  sighted_ = {true, {}};
+  if (subject.key != taken_key_) return;
+  fail(errc::already_exists,
+       concat("the sequence gives ", number.to_string(),
+              ", which an item has already; `monotable audit --repair` raises its counter"),
+       field.name);
+}
+
+void write_planner::forget_number() {
+  if (numbered_.empty()) return;
+  write_subject& subject = subject_.value();
+  for (const field_model* field : std::exchange(numbered_, {}))
+    subject.fields.insert_or_assign(std::string(field->name), 0);
+  subject.key = primary_key(subject.entity, subject.fields);
+  sighted_ = {};
+}
+
+bool write_planner::is_blocked_by_remnant() const {
+  const write_kind kind = spec_->kind;
+  const bool needs_no_item = kind == write_kind::create || kind == write_kind::put ||
+                             kind == write_kind::upsert || kind == write_kind::erase ||
+                             (kind == write_kind::check && !spec_->when.empty());
+  return subject_ && needs_no_item && sighted_.stored && is_remnant(value_reader(*sighted_.stored));
+}
+
+bool write_planner::concerns_relationships() const {
+  if (binding_ == nullptr || !binding_->is_related() || spec_->kind == write_kind::check)
+    return false;
+  if (spec_->kind != write_kind::update || !binding_->writes_directly()) return true;
+  const entity_model& target = binding_->target().model();
+  const auto is_related = [&target](const field_model& own) {
+    return std::ranges::any_of(target.fields, [&](const field_model& field) {
+      return (field.is_kept() || has(target.link_inputs, &field)) && share_place(field, own);
+    });
+  };
+  const auto is_changed = [this](const field_model& field) {
+    const auto changes_it = [&field](const auto& action) {
+      return action->target.root() == field.name;
+    };
+    return field.role == field_role::updated || field.role == field_role::revision ||
+           (field.storage != field_storage::hidden && field.type->on_update != nullptr) ||
+           std::ranges::any_of(spec_->changes.actions(), changes_it);
+  };
+  return std::ranges::any_of(subject_.value().entity.fields, [&](const field_model& field) {
+    return is_changed(field) && is_related(field);
+  });
+}
+
+std::vector<std::string> write_planner::likely_parents() const {
+  std::vector<std::string> identities;
+  const table_version& table = binding_->in_table();
+  const entity_model& entity = binding_->target().model();
+  for (const link_model& link : entity.links) {
+    const auto find_key = [&] {
+      if (sighted_.stored) return parent_key(table, entity, link, *sighted_.stored);
+      const entity_model& parent = table.at(table.entity_named(link.spec->to)).model();
+      return parent_key(link.by, parent, key_inputs());
+    };
+    const std::optional<item> key = attempt(find_key).value_or(std::nullopt);
+    identities.push_back(key ? identity_of(entity.home(), value_reader(*key))
+                             : concat(entity.spec.name, ".", link.spec->name));
+  }
+  return identities;
+}
+
+void write_planner::take_outcome(write_plan& plan, returning returns) const {
+  if (!plan.transition || !plan.transition->after || !plan.result_is_known ||
+      returns != returning::stored)
+    return;
+  item view = binding_->view_of(value_reader(*plan.transition->after));
+  if (plan.known_item) {
+    plan.known_item = std::move(view);
+    return;
+  }
+  const entity_model& own = binding_->own();
+  for (const field_model& field : own.fields) {
+    const field_model* recorded = binding_->version().model().field_stored_as(field.stored_name);
+    if (!field.has_attribute() || recorded == nullptr || !recorded->is_kept()) continue;
+    const field_model* const wanted = &field;
+    item plain = read_fields(own, value_reader(view), {&wanted, 1});
+    plan.stamps.insert_or_assign(std::string(field.name), plain[std::string(field.name)]);
+  }
+}
 
 write_plan write_planner::plan_untyped() const {
   write_plan plan;
@@ -216,7 +328,7 @@ void write_planner::leave_out_needless(write_plan& plan) const {
 }
 
 bool write_planner::sees_unexpected_mark() const {
-  if (!subject_ || !sighted_.stored) return false;
+  if (!subject_ || !sighted_.stored || is_remnant(value_reader(*sighted_.stored))) return false;
   const std::string_view mark = mark_of(value_reader(*sighted_.stored));
   return binding_ != nullptr ? !binding_->expects_mark(mark) : !mark.empty();
 }
@@ -235,10 +347,13 @@ std::optional<write_plan> write_planner::plan(timestamp now, returning returns,
     return plan_as_declared(sighted_, now, returns, surely_past.value_or(now));
 
   const std::string_view mark = sighted_.stored ? mark_of(value_reader(*sighted_.stored)) : "";
+  if (mark == remnant_mark && spec_->kind != write_kind::rewrite)
+    fail(errc::not_found, "the item does not exist");
   if (binding_ != nullptr) {
     if (binding_->refusal() != nullptr) fail(*binding_->refusal());
     if (spec_->kind == write_kind::rewrite) return plan_catching_up(now);
-    if (!binding_->writes_directly() || (sighted_.stored && mark != binding_->target().mark))
+    if (wants_transition_ || concerns_relationships() || !binding_->writes_directly() ||
+        (sighted_.stored && mark != binding_->target().mark))
       return plan_converted(now, returns, surely_past.value_or(now));
   } else if (!mark.empty() && belongs_to(subject_->entity, value_reader(*sighted_.stored))) {
     fail(unknown_mark_error(subject_->entity, value_reader(*sighted_.stored)));
@@ -270,28 +385,49 @@ void write_planner::add_mark(write_plan& plan) const {
 std::optional<write_plan> write_planner::plan_converted(timestamp now, returning returns,
                                                         timestamp surely_past) {
   // A create supposes that there is no item, and a refusal brings any that there is.
+  const bool is_unnumbered = lacks_number();
+  if (is_unnumbered) sighted_ = {true, {}};
   if (!sighted_.seen && (spec_->kind != write_kind::create || binding_->are_items_moving()))
     return std::nullopt;
   converted_write write(*binding_, *spec_, sighted_, now, surely_past);
-  write_plan plan = write.restate(
-      plan_as_declared(write.view(), now, returning::nothing, surely_past).value(), returns);
+  write_plan plan =
+      write.restate(plan_as_declared(write.view(), now, returning::nothing, surely_past).value(),
+                    returns, wants_transition_ || binding_->is_related());
   leave_out_needless(plan);
+  if (!plan.transition) return plan;
+  plan.transition->lacks_key_number = is_unnumbered;
+  if (plan.transition->before && plan.action.what == write_action::verb::erase) {
+    if (const std::optional<error> reason = binding_->obstacle_to_erasure()) fail(*reason);
+  }
   return plan;
 }
 
-/// A rewrite with no edit brings an item to the table's version.
+/// A rewrite with no edit brings an item to the table's version, and renews its copies.
 std::optional<write_plan> write_planner::plan_catching_up(timestamp now) const {
   if (!sighted_.seen) return std::nullopt;
   write_plan plan;
+  plan.action = {.what = write_action::verb::check, .home = spec_->address.home};
   plan.has_nothing_to_do = true;
-  if (!sighted_.stored) return plan;
-  const value_reader stored(*sighted_.stored);
-  const entity_version* source = binding_->versions().version_of(stored);
-  if (source == nullptr || source->mark == binding_->target().mark ||
-      binding_->has_expired(stored, now))
+  const entity_version& target = binding_->target();
+  const entity_version* source =
+      sighted_.stored ? binding_->versions().version_of(value_reader(*sighted_.stored)) : nullptr;
+  if (source == nullptr || (source->mark == target.mark && !binding_->is_related()) ||
+      binding_->has_expired(value_reader(*sighted_.stored), now)) {
+    plan.action.guard = is_as_in(sighted_.stored.value_or(item()), path(mark_attribute));
     return plan;
-  plan = plan_conversion({*source, &*sighted_.stored}, binding_->target(), now);
+  }
+  plan = plan_conversion({*source, &*sighted_.stored}, target, now);
   leave_out_needless(plan);
+  if (binding_->is_related()) {
+    plan.transition =
+        std::make_shared<item_transition>(item_transition{.table = binding_->in_table(),
+                                                          .entity = &binding_->versions(),
+                                                          .source = source,
+                                                          .target = &target,
+                                                          .before = sighted_.stored,
+                                                          .after = plan.known_item,
+                                                          .renews_copies = true});
+  }
   return plan;
 }
 

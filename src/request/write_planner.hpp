@@ -27,6 +27,14 @@ class write_planner {
   /// The parts of the key that the library filled in, such as a generated id.
   [[nodiscard]] std::vector<const field_model*> made_key_fields() const;
   [[nodiscard]] bool has_seen_item() const { return sighted_.seen; }
+  /// Whether what was seen is the remnant of an erased parent, which must go before this write.
+  [[nodiscard]] bool is_blocked_by_remnant() const;
+  /// Whether the write may change what a relationship reads or keeps.
+  [[nodiscard]] bool concerns_relationships() const;
+  /// The identities of its parents. Where the command does not tell one, the link's name stands in.
+  [[nodiscard]] std::vector<std::string> likely_parents() const;
+  /// Whether its key is still to get a number from a sequence.
+  [[nodiscard]] bool lacks_number() const;
 
   /// Whether the item that was seen has a mark that the head, as it was read, does not allow for.
   [[nodiscard]] bool sees_unexpected_mark() const;
@@ -43,6 +51,14 @@ class write_planner {
 
   /// Fills those parts in again, after the clock was corrected. No attempt may have run.
   void remake_key(timestamp now);
+  /// Makes the plans that follow have a transition, as another write has this item as its parent.
+  void ask_for_transition() { wants_transition_ = true; }
+  /// Gives the key the number that it lacks, in the field that has this attribute.
+  void take_number(std::string_view attribute, const decimal& number);
+  /// Gives it up again, as its sequence may have moved on.
+  void forget_number();
+  /// Brings a plan's result in line with its transition, once that has been completed.
+  void take_outcome(write_plan& plan, returning returns) const;
   /// Takes note of the item as it is stored, or that there is none.
   void see(std::optional<item> stored);
   /// For when the table's head has changed: a missing item may have been on its way to its key.
@@ -70,6 +86,11 @@ class write_planner {
   const entity_binding* binding_ = nullptr;
   sighting sighted_;
   std::vector<item> needless_;
+  bool wants_transition_ = false;
+  /// The fields of the key that have taken numbers.
+  std::vector<const field_model*> numbered_;
+  /// A key that was made with such a number, and turned out to be taken.
+  item taken_key_;
 };
 
 }  // namespace monotable::detail

@@ -1,9 +1,9 @@
 #include "schema/entity_model.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
-#include <atomic>
 #include "expression/inspect.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/type_check.hpp"
@@ -84,6 +84,8 @@ entity_model::entity_model(const entity_spec& declared) : spec(declared), serial
   }
   locate_fields();
   link_groups();
+  add_uniques();
+  add_links();
   collect_inputs();
 }
 
@@ -199,15 +201,16 @@ void entity_model::link_groups() {
   }
 }
 
-void entity_model::collect_inputs() {
-  const key_signature signature = item_signature(spec);
-  for (const key_argument& argument : signature.arguments)
-    key_fields.push_back(&fields[argument.field]);
+void entity_model::add_uniques() {
   for (const unique_spec& declared : spec.uniques) {
     unique_model& unique = uniques.emplace_back();
     unique.field = &field(declared.field);
     unique.ignore_case = declared.ignore_case;
     unique.marked_as = declared.marked_as;
+    unique.name_space = declared.name_space;
+    unique.when = resolve_condition(*this, declared.when.get());
+    require(!has_custom(unique.when), declared.field,
+            "a unique field's condition cannot be a custom one, which only DynamoDB can evaluate");
     for (std::size_t i = 0; i < declared.claim.size(); ++i) {
       const key_template pattern =
           with_field_precisions(spec, parse_key_template(declared.claim[i]));
@@ -217,9 +220,56 @@ void entity_model::collect_inputs() {
     for (const std::string_view scope : declared.within) unique.within.push_back(&field(scope));
     add_once(claim_inputs, unique.field);
     for (const field_model* scope : unique.within) add_once(claim_inputs, scope);
+    for (const field_model* tested : fields_in(*this, unique.when)) {
+      require(!tested->is_kept(), declared.field,
+              "a unique field's condition cannot read a count, sum, sequence or copy");
+      add_once(claim_inputs, tested);
+    }
   }
   if (!uniques.empty() && expiry != nullptr) add_once(claim_inputs, expiry);
+}
 
+void entity_model::add_links() {
+  for (const link_spec& declared : spec.links) {
+    link_model& link = links.emplace_back();
+    link.spec = &declared;
+    for (const std::string_view name : declared.by) link.by.push_back(&field(name));
+    link.inputs = link.by;
+    for (const field_model& kept : fields) {
+      const bool is_copy = kept.upkeep == field_upkeep::copy;
+      if (!is_copy && kept.upkeep != field_upkeep::sequence) continue;
+      if (names_followed_by(kept).link != declared.name) continue;
+      (is_copy ? link.copies : link.sequences).push_back(&kept);
+      link.inputs.push_back(&kept);
+    }
+    for (const tally_spec& tally : declared.tallies) {
+      const tally_model& made = link.tallies.emplace_back(
+          tally.attribute, tally.summed.empty() ? nullptr : &field(tally.summed),
+          resolve_condition(*this, tally.where.get()));
+      require(!has_custom(made.where), tally.attribute,
+              "the condition of a count cannot be a custom one, which only DynamoDB can evaluate");
+      std::vector<const field_model*> read = fields_in(*this, made.where);
+      if (made.summed != nullptr) read.push_back(made.summed);
+      for (const field_model* input : read) {
+        require(!input->is_tally() && input->upkeep != field_upkeep::counter, tally.attribute,
+                "a count or sum cannot read another, or a counter; link the children that those "
+                "take in to this entity too");
+        add_once(link.inputs, input);
+      }
+    }
+    for (const field_model* input : link.inputs) add_once(link_inputs, input);
+  }
+  for (const field_model& one : fields) {
+    if (one.is_copied) add_once(link_inputs, &one);
+    is_related_ = is_related_ || one.is_kept();
+  }
+  is_related_ = is_related_ || !links.empty() || !spec.inbound.empty();
+}
+
+void entity_model::collect_inputs() {
+  const key_signature signature = item_signature(spec);
+  for (const key_argument& argument : signature.arguments)
+    key_fields.push_back(&fields[argument.field]);
   for (const field_model& field : fields) {
     const bool grouped = std::ranges::any_of(groups, [&](const attribute_group& group) {
       return has(group.parts, &field) || has(group.tested, &field);
@@ -229,7 +279,8 @@ void entity_model::collect_inputs() {
         !field.default_value.empty() || alters_values(field.stored_format);
     if (field.storage != field_storage::hidden &&
         (grouped || changed_by_storing || field.in_primary_key || field.role != field_role::none ||
-         field.type->guard != nullptr || has(claim_inputs, &field))) {
+         field.type->guard != nullptr || has(claim_inputs, &field) || has(link_inputs, &field) ||
+         field.is_kept())) {
       inputs.push_back(&field);
     }
   }

@@ -27,6 +27,10 @@ struct field_model : field_spec {
   /// Whether the primary key gives its exact value.
   bool known_from_key = false;
 
+  /// Whether a whole value that is written must have it.
+  [[nodiscard]] bool must_be_given() const {
+    return is_required() && role != field_role::generated && !is_kept();
+  }
   /// Whether a stored item must have it. Items older than a revision or a time may lack those.
   [[nodiscard]] bool is_required() const {
     return storage != field_storage::hidden && !may_be_absent() &&
@@ -64,6 +68,26 @@ struct unique_model {
   /// The key of a claim that another library shares. Empty for the library's own.
   std::vector<attribute_model> claim;
   std::string_view marked_as;
+  /// The condition on plain fields under which an item holds its value. Empty if there is none.
+  condition when;
+  std::string_view name_space;
+};
+
+struct tally_model {
+  /// The attribute of the parent's field.
+  std::string_view attribute;
+  /// Null for a count.
+  const field_model* summed = nullptr;
+  /// On plain fields.
+  condition where;
+};
+
+struct link_model {
+  const link_spec* spec = nullptr;
+  std::vector<const field_model*> by, copies, sequences;
+  std::vector<tally_model> tallies;
+  /// All the fields that decide who the parent is, and what the item adds to it.
+  std::vector<const field_model*> inputs;
 };
 
 /// An entity prepared for building requests and reading items. Its parts point at each other.
@@ -79,6 +103,7 @@ struct entity_model {
   std::vector<attribute_model> attributes;
   std::vector<attribute_group> groups;
   std::vector<unique_model> uniques;
+  std::vector<link_model> links;
   /// The marker and the constants.
   item fixed_attributes;
   /// The map attributes that hold packed fields.
@@ -87,8 +112,10 @@ struct entity_model {
   std::vector<const field_model*> key_fields;
   /// Every field that a key, a claim or a guard reads.
   std::vector<const field_model*> inputs;
-  /// What the claims depend on: unique fields, their scopes and the expiry.
+  /// What the claims depend on: unique fields, their scopes and conditions, and the expiry.
   std::vector<const field_model*> claim_inputs;
+  /// What relationships read or write, apart from counts, sums and counters.
+  std::vector<const field_model*> link_inputs;
   /// Null where the entity has none.
   const field_model* created = nullptr;
   const field_model* updated = nullptr;
@@ -104,6 +131,9 @@ struct entity_model {
   [[nodiscard]] const key_model& key(std::string_view index = {}) const;
   /// Whether a write of a whole value depends on what is stored.
   [[nodiscard]] bool has_guards() const;
+  /// Whether it is known to be a child or a parent. A parent that is declared in C++ may not be,
+  /// until it is one of `related_entities`.
+  [[nodiscard]] bool is_related() const { return is_related_; }
 
  private:
   [[nodiscard]] attribute_model make_attribute(std::string_view name,
@@ -114,6 +144,8 @@ struct entity_model {
   void locate_fields();
   void locate_key_parts();
   void link_groups();
+  void add_uniques();
+  void add_links();
   void collect_inputs();
 
   std::vector<std::pair<std::string_view, key_model>> keys_;
@@ -121,6 +153,7 @@ struct entity_model {
   /// field whose slot is taken goes in the next free one. The size is a power of two, and most
   /// slots stay null, so every search ends.
   std::vector<const field_model*> by_stored_name_;
+  bool is_related_ = false;
 };
 
 }  // namespace monotable::detail

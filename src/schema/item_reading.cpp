@@ -114,7 +114,13 @@ void decoding(const entity_model& entity, const value_reader& stored,
 
 }  // namespace
 
+bool is_remnant(const value_reader& stored) {
+  const auto mark = stored.find(mark_attribute);
+  return mark && mark->type() == value_type::string && mark->string() == remnant_mark;
+}
+
 bool is_bookkeeping(const table& home, const value_reader& stored) {
+  if (is_remnant(stored)) return true;
   const auto key = stored.find(home.key().attributes[0].name);
   if (!key) return false;
   if (key->type() == value_type::binary) return is_reserved_key(home, as_text(key->bytes()));

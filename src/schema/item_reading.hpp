@@ -11,6 +11,13 @@ namespace monotable::detail {
 
 using field_list = std::span<const field_model* const>;
 
+/// The attribute that names the version whose shape, keys and claims an item has.
+inline constexpr std::string_view mark_attribute = "_mtv";
+/// The mark of a remnant: what is left under an erased parent's key until its children are gone.
+inline constexpr std::string_view remnant_mark = "erased";
+
+bool is_remnant(const value_reader& stored);
+
 /// Whether the item is one that the library keeps for itself.
 bool is_bookkeeping(const table& home, const value_reader& stored);
 

@@ -63,6 +63,7 @@ service_access::service_access(const client_setup& setup)
   operations.cursor_secrets = options.cursor_secrets;
   operations.max_attempts = max_attempts;
   operations.max_conflict_attempts = options.max_conflict_attempts;
+  operations.max_fan_out = options.max_fan_out;
   operations.allow_scans = options.allow_scans;
   operations.supports_multi_attribute_keys = engine == nullptr;
   operations.remembers_tokens = engine == nullptr;

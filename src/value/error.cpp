@@ -41,6 +41,8 @@ std::string_view to_string(errc code) {
     case errc::idempotency_key_reused: return "idempotency_key_reused";
     case errc::schema_outdated: return "schema_outdated";
     case errc::index_not_ready: return "index_not_ready";
+    case errc::parent_missing: return "parent_missing";
+    case errc::has_children: return "has_children";
   }
   return "unknown";
 }

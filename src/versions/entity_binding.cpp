@@ -8,6 +8,7 @@
 #include "value/text.hpp"
 #include "value/vectors.hpp"
 #include "versions/item_conversion.hpp"
+#include "versions/relationship_fit.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -38,6 +39,7 @@ const unique_model* across(const route_step& step, const unique_model& unique) {
 entity_binding::entity_binding(const entity_model& own, const version_tree& tree,
                                const lineage& entity, const schema_head& head)
     : own_(own),
+      table_{&tree, head.current},
       lineage_(entity),
       target_(tree.at(entity, head.current)),
       goal_(tree.at(entity, head.next != 0 ? head.next : head.current)) {
@@ -45,6 +47,7 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
   for (const std::size_t number : head.present) add_once(possible_, &tree.at(entity, number));
   choose_version();
   refusal_ = find_refusal();
+  if (!refusal_) refusal_ = find_unkept_relationship();
 
   for (const entity_version& other : lineage_.versions) {
     const auto changes_reading = [](const version_link& link) { return link.changes_reading(); };
@@ -61,6 +64,7 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
   for (const entity_version* other : possible_) {
     reads_directly_ = reads_directly_ && has(readable_marks_, std::string_view(other->mark));
     are_items_moving_ = are_items_moving_ || any_link_between(*version_, *other, moves_items);
+    is_related_ = is_related_ || other->model().is_related();
   }
   const auto writes_all_of = [this](const entity_version& other) {
     const bool keeps_old_rules =
@@ -131,6 +135,47 @@ std::optional<error> entity_binding::find_refusal() const {
     }
   }
   return std::nullopt;
+}
+
+std::optional<error> entity_binding::find_unkept_relationship() const {
+  const entity_model& recorded = version_->model();
+  if (!unrecorded_relationships(own_, recorded).empty()) return unpublished_relationship_error();
+  for (const link_spec& link : own_.spec.links) {
+    const auto has_link = [&](const entity_version& other) {
+      return std::ranges::any_of(other.model().spec.links, [&](const link_spec& one) {
+        return &table_.entity_named(one.to) == &table_.entity_named(link.to);
+      });
+    };
+    if (!has_link(target_))
+      return not_ready_or_outdated(has_link(goal_), concat("the link ", link.name));
+  }
+  for (const field_model& field : own_.fields) {
+    if (!field.is_kept() || field.upkeep == field_upkeep::counter) continue;
+    const field_model& same = *std::ranges::find_if(
+        recorded.fields, [&field](const field_model& other) { return share_place(other, field); });
+    const field_model* wanted = field_across(*version_, goal_, same);
+    // A count that gets another attribute is added up anew.
+    const auto is_kept_in = [&](const entity_version* other) {
+      const field_model* there = field_across(*version_, *other, same);
+      return there != nullptr && wanted != nullptr && there->upkeep == field.upkeep &&
+             (!field.is_tally() || there->stored_name == wanted->stored_name);
+    };
+    if (!std::ranges::all_of(possible_, is_kept_in))
+      return not_ready_or_outdated(is_kept_in(&goal_), concat("the field ", field.name));
+  }
+  return std::nullopt;
+}
+
+std::optional<error> entity_binding::obstacle_to_erasure() const {
+  const auto counts_all = [this](const entity_version* other) {
+    return std::ranges::all_of(target_.model().spec.inbound, [other](const inbound_link& link) {
+      return std::ranges::any_of(other->model().spec.inbound, [&link](const inbound_link& one) {
+        return one.child == link.child && one.link == link.link;
+      });
+    });
+  };
+  if (std::ranges::all_of(possible_, counts_all)) return std::nullopt;
+  return not_ready_or_outdated(true, "the count of this item's children");
 }
 
 error entity_binding::not_ready_or_outdated(bool is_coming, std::string_view what) const {
@@ -268,6 +313,25 @@ const entity_binding* schema_record::binding_of(const entity_model& own) const {
   std::unique_ptr<const entity_binding> made;
   if (entity != nullptr) made = std::make_unique<entity_binding>(own, *tree_, *entity, head_);
   return bindings_.emplace(own.serial, std::move(made)).first->second.get();
+}
+
+std::shared_ptr<const schema_record> first_record(const table& home,
+                                                  std::span<const entity_model* const> entities) {
+  list described;
+  for (const entity_model* entity : entities)
+    described.emplace_back(item{{"id", described.size()}, {"shape", describe_shape(*entity)}});
+  const std::vector<value> versions(1, item{{"entities", std::move(described)}});
+  return std::make_shared<schema_record>(
+      schema_head{.id = {}, .count = 1, .current = 1, .present = {1}},
+      std::make_shared<version_tree>(versions, home.name()));
+}
+
+error unpublished_relationship_error() {
+  return {
+      errc::schema_outdated,
+      "this program declares a link, count, sum, sequence or copy that the table's schema record "
+      "does not have; plan the change and run `migrate up`, or make a new table from the whole "
+      "schema"};
 }
 
 error unknown_mark_error(const entity_model& own, const value_reader& stored) {

@@ -25,6 +25,7 @@ class entity_binding {
   [[nodiscard]] const entity_version& version() const { return *version_; }
   /// The version in which items are written.
   [[nodiscard]] const entity_version& target() const { return target_; }
+  [[nodiscard]] const table_version& in_table() const { return table_; }
   [[nodiscard]] const shape_fit& fit() const { return fit_.value(); }
 
   /// Why the program can neither read nor write the entity. Null if it can.
@@ -32,7 +33,9 @@ class entity_binding {
   /// Whether the program's own writes have all that the target asks for.
   [[nodiscard]] bool writes_directly() const { return writes_directly_; }
   /// Whether a write need not even test the mark.
-  [[nodiscard]] bool may_batch() const { return writes_directly_ && is_settled_; }
+  [[nodiscard]] bool may_batch() const { return writes_directly_ && is_settled_ && !is_related_; }
+  /// Whether an item may be a child, or a parent that has a ledger.
+  [[nodiscard]] bool is_related() const { return is_related_; }
   /// Whether every item that the table may have reads rightly with no conversion.
   [[nodiscard]] bool reads_directly() const { return reads_directly_; }
   /// The same for items of any version that the table ever had.
@@ -58,16 +61,20 @@ class entity_binding {
   [[nodiscard]] std::optional<error> obstacle_to_query(std::string_view index) const;
   /// Why an item might hold a value of the unique field without a claim on it.
   [[nodiscard]] std::optional<error> obstacle_to_lookup(const unique_model& unique) const;
+  /// Why a parent's ledger might not have all of its children.
+  [[nodiscard]] std::optional<error> obstacle_to_erasure() const;
 
  private:
   void choose_version();
   [[nodiscard]] bool misplaces_field(const shape_fit& fit) const;
   [[nodiscard]] std::optional<error> find_refusal() const;
+  [[nodiscard]] std::optional<error> find_unkept_relationship() const;
   [[nodiscard]] bool has_index(const entity_version& other, std::string_view index) const;
   [[nodiscard]] bool has_claims(const entity_version& other, const unique_model& recorded) const;
   [[nodiscard]] error not_ready_or_outdated(bool is_coming, std::string_view what) const;
 
   const entity_model& own_;
+  table_version table_;
   const lineage& lineage_;
   const entity_version& target_;
   /// The announced version, or else the target.
@@ -85,6 +92,7 @@ class entity_binding {
   bool lacks_fields_ = false;
   bool is_settled_ = true;
   bool are_items_moving_ = false;
+  bool is_related_ = false;
 };
 
 /// A table's record, as one reading of its head found it. Any thread may use it.
@@ -107,6 +115,13 @@ class schema_record {
   /// By the serial number of the entity's model.
   mutable std::map<std::uint64_t, std::unique_ptr<const entity_binding>> bindings_;
 };
+
+/// The record that a new table of these entities gets, apart from its head's id and lease.
+std::shared_ptr<const schema_record> first_record(const table& home,
+                                                  std::span<const entity_model* const> entities);
+
+/// The error for a link or kept field of the program's that the table's record lacks.
+error unpublished_relationship_error();
 
 /// The error for an item whose mark the record does not have.
 error unknown_mark_error(const entity_model& own, const value_reader& stored);

@@ -8,6 +8,7 @@
 #include "monotable/detail/value/value_helpers.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
 #include "value/attempt.hpp"
 #include "value/vectors.hpp"
 
@@ -138,6 +139,7 @@ void put_lingering_keys(item& stored, const entity_version& version) {
 void add_rule_inputs(const entity_model& entity, std::set<std::string>& names) {
   std::vector<const field_model*> inputs = key_inputs_of(entity);
   for (const field_model* field : entity.claim_inputs) add_once(inputs, field);
+  for (const field_model* field : entity.link_inputs) add_once(inputs, field);
   for (const field_model* field : inputs) {
     for (const path& location : field->locations) names.insert(location.root());
   }
@@ -169,6 +171,7 @@ item convert_item(item stored, const entity_version& from, const entity_version&
   const auto edits = [](const route_step& step) { return step.link().edits_in_place(); };
   if (terms.raises_revision && to.model().revision != nullptr && std::ranges::any_of(route, edits))
     raise_revision(*to.model().revision, stored);
+  if (!terms.is_view) mirror_ledger(to.model(), stored);
   put_into_keys(stored, from.model(), to.model(), held, moves);
   if (terms.is_view) return stored;
   put_lingering_keys(stored, to);

@@ -5,6 +5,7 @@
 
 #include "monotable/detail/schema/format_traits.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
+#include "value/identity_text.hpp"
 #include "versions/stored_words.hpp"
 
 namespace monotable::detail {
@@ -40,6 +41,22 @@ constexpr auto role_words = std::to_array<stored_word<field_role>>({
     {field_role::revision, "revision"},
     {field_role::expiry, "expiry"},
     {field_role::generated, "generated"},
+});
+
+constexpr auto upkeep_words = std::to_array<stored_word<field_upkeep>>({
+    {field_upkeep::none, ""},
+    {field_upkeep::count, "count"},
+    {field_upkeep::sum, "sum"},
+    {field_upkeep::sequence, "sequence"},
+    {field_upkeep::copy, "copy"},
+    {field_upkeep::counter, "counter"},
+});
+
+constexpr auto deletion_words = std::to_array<stored_word<on_delete>>({
+    {on_delete::refuse, "refuse"},
+    {on_delete::cascade, "cascade"},
+    {on_delete::clear, "clear"},
+    {on_delete::keep, "keep"},
 });
 
 constexpr auto purpose_words = std::to_array<stored_word<fill_spec::purpose>>({
@@ -184,6 +201,50 @@ class field_describer {
   std::vector<const field_spec*> listed_;
 };
 
+/// Null if there is no condition.
+value describe_if_any(const declared_condition& declared) {
+  const condition test = declared.get();
+  return test.empty() ? value() : describe_condition(test);
+}
+
+/// Each part of the entity's relationships, under the name of the list that the record has it in.
+item describe_relationships(const entity_spec& spec) {
+  list links;
+  list tallies;
+  for (const link_spec& link : spec.links) {
+    links.emplace_back(item{{"name", link.name},
+                            {"to", link.to},
+                            {"by", list_of_texts(link.by)},
+                            {"on_delete", word_in(deletion_words, link.rule)}});
+    for (const tally_spec& tally : link.tallies) {
+      tallies.emplace_back(without_blanks({{"link", link.name},
+                                           {"attribute", tally.attribute},
+                                           {"sum", tally.summed},
+                                           {"where", describe_if_any(tally.where)}}));
+    }
+  }
+  list inbound;
+  for (const inbound_link& one : spec.inbound) {
+    inbound.emplace_back(item{{"child", one.child},
+                              {"link", one.link},
+                              {"on_delete", word_in(deletion_words, one.rule)}});
+  }
+  list kept;
+  list copied;
+  for (const field_spec& field : spec.fields) {
+    if (field.is_copied) copied.emplace_back(field.name);
+    if (!field.is_kept()) continue;
+    kept.emplace_back(without_blanks({{"field", field.name},
+                                      {"as", word_in(upkeep_words, field.upkeep)},
+                                      {"follows", field.follows}}));
+  }
+  return {{"links", std::move(links)},
+          {"tallies", std::move(tallies)},
+          {"inbound", std::move(inbound)},
+          {"kept", std::move(kept)},
+          {"copied", std::move(copied)}};
+}
+
 item describe_rules(const entity_spec& spec) {
   list fills;
   for (const fill_spec& fill : spec.fills) {
@@ -204,7 +265,9 @@ item describe_rules(const entity_spec& spec) {
                                          {"within", list_of_texts(unique.within)},
                                          {"ignore_case", unique.ignore_case},
                                          {"claim", list_of_texts(unique.claim)},
-                                         {"marked_as", unique.marked_as}}));
+                                         {"marked_as", unique.marked_as},
+                                         {"when", describe_if_any(unique.when)},
+                                         {"namespace", unique.name_space}}));
   }
   list constants;
   for (const constant_spec& constant : spec.constants)
@@ -220,6 +283,21 @@ item describe_rules(const entity_spec& spec) {
 }  // namespace
 
 value describe_shape(const entity_model& entity) {
+  value described = describe_unrelated_shape(entity);
+  described.as_map().merge(without_blanks(describe_relationships(entity.spec)));
+  return described;
+}
+
+std::set<std::string> relationship_terms(const entity_model& entity) {
+  std::set<std::string> terms;
+  if (!entity.is_related()) return terms;
+  for (const auto& [kind, parts] : describe_relationships(entity.spec)) {
+    for (const value& part : parts.as_list()) terms.insert(kind + identity_text(part));
+  }
+  return terms;
+}
+
+value describe_unrelated_shape(const entity_model& entity) {
   const entity_spec& spec = entity.spec;
   field_describer describer;
   item described = describe_rules(spec);
@@ -247,6 +325,7 @@ recorded_shape::recorded_shape(value description, std::string_view table_name)
   for (const value& field : elements_of(description_, "fields"))
     fields_.push_back(load_field(field));
   load_rules();
+  load_links();
   model_.emplace(entity_spec{.home = &home_,
                              .name = text_of(description_, "name"),
                              .marker_attribute = text_of(description_, "marker"),
@@ -257,7 +336,9 @@ recorded_shape::recorded_shape(value description, std::string_view table_name)
                              .uniques = uniques_,
                              .constants = constants_,
                              .shares_keys = flag_of(description_, "shares_keys"),
-                             .inferred = inferred_});
+                             .inferred = inferred_,
+                             .links = links_,
+                             .inbound = inbound_});
 }
 
 const type_spec* recorded_shape::load_type(const value& described) {
@@ -302,6 +383,40 @@ field_spec recorded_shape::load_field(const value& described) {
   return field;
 }
 
+declared_condition recorded_shape::load_condition(const value& holder, std::string_view name) {
+  const value* described = find(holder.as_map(), name);
+  if (described == nullptr) return {};
+  return {.held = &conditions_.emplace_back(condition_from(*described))};
+}
+
+void recorded_shape::load_links() {
+  for (const value& one : elements_of(description_, "links")) {
+    link_spec& link = links_.emplace_back();
+    link.name = text_of(one, "name");
+    link.to = text_of(one, "to");
+    link.rule = meaning_in(deletion_words, text_of(one, "on_delete"));
+    for (const value& field : elements_of(one, "by")) link.add_field(field.as_string());
+    std::vector<tally_spec>& tallies = tallies_.emplace_back();
+    for (const value& tally : elements_of(description_, "tallies")) {
+      if (text_of(tally, "link") != link.name) continue;
+      tallies.push_back(
+          {text_of(tally, "attribute"), text_of(tally, "sum"), load_condition(tally, "where")});
+    }
+    link.tallies = tallies;
+  }
+  for (const value& one : elements_of(description_, "inbound")) {
+    inbound_.push_back({text_of(one, "child"), text_of(one, "link"),
+                        meaning_in(deletion_words, text_of(one, "on_delete"))});
+  }
+  for (const value& one : elements_of(description_, "kept")) {
+    field_spec& field = fields_[field_position(fields_, text_of(one, "field"))];
+    field.upkeep = meaning_in(upkeep_words, text_of(one, "as"));
+    field.follows = text_of(one, "follows");
+  }
+  for (const value& name : elements_of(description_, "copied"))
+    fields_[field_position(fields_, name.as_string())].is_copied = true;
+}
+
 void recorded_shape::load_rules() {
   for (const value& fill : elements_of(description_, "fills")) {
     const std::string_view delimiter = text_of(fill, "delimiter");
@@ -309,15 +424,15 @@ void recorded_shape::load_rules() {
                       meaning_in(purpose_words, text_of(fill, "use")), number_of(fill, "piece"),
                       number_of(fill, "pieces"), delimiter.empty() ? '\0' : delimiter.front()});
   }
-  for (const value& one : elements_of(description_, "sparse")) {
-    conditions_.push_back(condition_from(member_of(one, "when")));
-    sparse_.push_back({.index = text_of(one, "index"), .held = &conditions_.back()});
-  }
+  for (const value& one : elements_of(description_, "sparse"))
+    sparse_.push_back({text_of(one, "index"), load_condition(one, "when")});
   for (const value& one : elements_of(description_, "uniques")) {
     unique_spec& unique = uniques_.emplace_back();
     unique.field = text_of(one, "field");
     unique.ignore_case = flag_of(one, "ignore_case");
     unique.marked_as = text_of(one, "marked_as");
+    unique.when = load_condition(one, "when");
+    unique.name_space = text_of(one, "namespace");
     for (const value& scope : elements_of(one, "within")) unique.add_scope(scope.as_string());
     for (const value& part : elements_of(one, "claim")) unique.add_claim_template(part.as_string());
   }

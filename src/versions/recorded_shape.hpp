@@ -5,6 +5,8 @@
 
 #include <deque>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "schema/entity_model.hpp"
@@ -14,6 +16,12 @@ namespace monotable::detail {
 /// All that decides how the entity's items are stored. It leaves out what only code can do: an
 /// upgrade, and the hooks of a user's own type.
 value describe_shape(const entity_model& entity);
+
+/// The same as it would be with no links and no fields that follow them.
+value describe_unrelated_shape(const entity_model& entity);
+
+/// One text for each thing that its relationships ask of the entity's items.
+std::set<std::string> relationship_terms(const entity_model& entity);
 
 /// An entity that is rebuilt from its description. It owns all that its model borrows.
 class recorded_shape {
@@ -28,7 +36,9 @@ class recorded_shape {
  private:
   const type_spec* load_type(const value& described);
   field_spec load_field(const value& described);
+  declared_condition load_condition(const value& holder, std::string_view name);
   void load_rules();
+  void load_links();
 
   value description_;
   std::string table_name_;
@@ -43,6 +53,9 @@ class recorded_shape {
   std::vector<unique_spec> uniques_;
   std::vector<constant_spec> constants_;
   std::vector<std::string_view> inferred_;
+  std::deque<std::vector<tally_spec>> tallies_;
+  std::vector<link_spec> links_;
+  std::vector<inbound_link> inbound_;
   std::optional<entity_model> model_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "value/text.hpp"
 #include "value/vectors.hpp"
+#include "versions/relationship_fit.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -147,6 +148,7 @@ shape_fit::shape_fit(const entity_model& own, const entity_model& recorded) {
   distance += real_difference * (count_differences(mine.attributes, theirs.attributes) +
                                  count_differences(mine.indexes, theirs.indexes) +
                                  count_differences(mine.claims, theirs.claims));
+  distance += real_difference * unrecorded_relationships(own, recorded).size();
   for (const auto& [name, recipe] : mine.indexes) {
     const auto other = theirs.indexes.find(name);
     if (other != theirs.indexes.end() && other->second == recipe) same_indexes.push_back(name);

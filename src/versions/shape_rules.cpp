@@ -46,6 +46,8 @@ std::string recipe_of(const entity_model& entity, const unique_model& unique,
                       field_namer identity_of) {
   list terms{entity.spec.marker_value, unique.field->stored_name, identity_of(*unique.field),
              unique.ignore_case};
+  if (!unique.name_space.empty()) terms.emplace_back(unique.name_space);
+  if (!unique.when.empty()) terms.emplace_back(recipe_of(entity, unique.when, identity_of));
   for (const field_model* scope : unique.within) terms.emplace_back(identity_of(*scope));
   for (const attribute_model& attribute : unique.claim)
     terms.emplace_back(recipe_of(entity, attribute, identity_of));

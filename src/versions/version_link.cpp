@@ -15,6 +15,7 @@
 #include "value/attempt.hpp"
 #include "value/vectors.hpp"
 #include "versions/formula.hpp"
+#include "versions/recorded_shape.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -114,6 +115,7 @@ bool version_link::changes_reading() const {
 bool version_link::changes_items() const {
   return changes_reading() || !steps_.dropped.empty() || steps_.drops_keys || steps_.drops_claims ||
          !earlier_rules_.includes(later_rules_) ||
+         relationship_terms(earlier_) != relationship_terms(later_) ||
          (steps_.is_opaque && !later_rules_.includes(earlier_rules_));
 }
 

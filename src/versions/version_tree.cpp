@@ -182,6 +182,24 @@ const lineage* version_tree::lineage_of(const entity_model& entity, std::size_t 
   return nullptr;
 }
 
+bool version_tree::has_links() const {
+  return std::ranges::any_of(lineages_, [](const lineage& entity) {
+    return std::ranges::any_of(
+        entity.versions, [](const entity_version& one) { return !one.model().links.empty(); });
+  });
+}
+
+const lineage& table_version::entity_named(std::string_view name) const {
+  const auto has_name = [name](const entity_version& one) { return one.model().spec.name == name; };
+  for (const lineage& entity : tree->lineages() | std::views::reverse) {
+    if (has_name(at(entity))) return entity;
+  }
+  for (const lineage& entity : tree->lineages() | std::views::reverse) {
+    if (std::ranges::any_of(entity.versions, has_name)) return entity;
+  }
+  fail_damaged_record(name);
+}
+
 bool is_same_entity(const entity_model& left, const entity_model& right) {
   return left.spec.marker_value == right.spec.marker_value;
 }

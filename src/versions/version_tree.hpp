@@ -11,13 +11,11 @@
 
 #include "monotable/detail/value/function_ref.hpp"
 #include "monotable/detail/wire/value_reader.hpp"
+#include "schema/item_reading.hpp"
 #include "versions/recorded_shape.hpp"
 #include "versions/version_link.hpp"
 
 namespace monotable::detail {
-
-/// The attribute that names the version whose shape, keys and claims an item has.
-inline constexpr std::string_view mark_attribute = "_mtv";
 
 /// Empty if the item has none.
 std::string_view mark_of(const value_reader& stored);
@@ -107,6 +105,8 @@ class version_tree {
   [[nodiscard]] const std::deque<lineage>& lineages() const { return lineages_; }
   /// The entity as it is in this version of the table. One that was added later is in its first.
   [[nodiscard]] const entity_version& at(const lineage& entity, std::size_t version) const;
+  /// Whether any entity has a link in any version.
+  [[nodiscard]] bool has_links() const;
   /// The lineage that the entity is of, in this version of the table. Null if there is none.
   [[nodiscard]] const lineage* lineage_of(const entity_model& entity, std::size_t version) const;
 
@@ -114,6 +114,18 @@ class version_tree {
   std::vector<value> described_;
   std::vector<std::size_t> parents_;
   std::deque<lineage> lineages_;
+};
+
+/// One version of a whole table, in which links find their ends. It borrows the tree.
+struct table_version {
+  const version_tree* tree = nullptr;
+  std::size_t number = 0;
+
+  /// The entity that has the name, or failing that, once had it. Throws if there is none.
+  [[nodiscard]] const lineage& entity_named(std::string_view name) const;
+  [[nodiscard]] const entity_version& at(const lineage& entity) const {
+    return tree->at(entity, number);
+  }
 };
 
 /// Whether the two declarations claim the same items.

@@ -158,6 +158,10 @@ struct read_spec {
   std::vector<path> chosen;
   std::string cursor;
   bool before_cursor = false;
+  /// Unless it is null, each item's parent by this link is read too. It is delivered later, with
+  /// the item's position as its slot, and 1 as its source.
+  const entity_model* parent = nullptr;
+  std::string parent_link;
   raw_parameters parameters;
 };
 
@@ -214,10 +218,20 @@ struct bulk_spec {
 bulk_spec<get_spec> bulk_of(std::vector<get_spec> gets, std::vector<member_reader> readers);
 bulk_spec<write_spec> bulk_of(std::vector<write_spec> writes, std::vector<member_reader> readers);
 
-struct erase_collection_spec {
+/// An update or an erase of each item that a query or scan finds.
+struct matching_write_spec {
+  /// For errors and reports.
+  std::string_view name;
   read_spec query;
-  bulk_limits limits;
-  raw_parameters parameters;
+  write_kind kind = write_kind::erase;
+  update_expression changes{};
+  bulk_limits limits{};
+  raw_parameters parameters{};
+};
+
+struct settle_spec {
+  const table* home = nullptr;
+  raw_parameters parameters{};
 };
 
 struct table_spec {
@@ -225,6 +239,8 @@ struct table_spec {
   bool create = true;
   std::string_view expiry_attribute;
   raw_parameters parameters;
+  /// Those of a new table, where they are known.
+  std::vector<entity_spec> entities{};
 };
 
 #undef MONOTABLE_COMPILED_VALUE

@@ -405,7 +405,89 @@ constexpr void check_unique(const entity_spec& entity, const unique_spec& unique
   require(unique.marked_as.empty() || (!unique.claim.empty() && !entity.marker_attribute.empty()),
           unique.field,
           "a claim is marked only if it has its own templates, and the table a marker");
+  require(unique.name_space.empty() || unique.claim.empty(), unique.field,
+          "a claim with its own templates cannot have a namespace");
   if (!unique.claim.empty()) check_claim(entity, unique);
+}
+
+constexpr bool has_expiry(const entity_spec& entity) {
+  bool found = false;
+  for (const field_spec& field : entity.fields) found = found || field.role == field_role::expiry;
+  return found;
+}
+
+constexpr bool is_in_primary_key(const entity_spec& entity, std::string_view field) {
+  bool found = false;
+  for (const key_attribute& attribute : entity.home->key().attributes) {
+    const attribute_source source = source_of(entity, attribute.name);
+    for (const key_part& part : source.pattern.parts) found = found || part.field == field;
+  }
+  return found;
+}
+
+/// The rules of a link that need no other entity. Those that do are in link_rules.hpp.
+constexpr void check_link(const entity_spec& entity, const link_spec& link) {
+  require(!link.name.empty() && link.name.find_first_of(".#") == std::string_view::npos, link.name,
+          "a link needs a name, with no '.' or '#' in it");
+  require(&entity.links[link_position(entity, link.name)] == &link, link.name,
+          "two links have the same name");
+  require(entity.home->key().attributes[0].type != key_type::number, link.name,
+          "a link needs a table whose partition key is a string or binary, to hold its record");
+  require(!has_expiry(entity), link.name,
+          "an entity that expires cannot have a link, as DynamoDB would delete it unnoticed");
+  bool can_clear = false;
+  for (const std::string_view name : link.by) {
+    const field_spec& field = field_named(entity, name);
+    require(is_scalar(field.kind) && field.storage != field_storage::hidden && !field.is_kept(),
+            name,
+            "a link is by stored strings, numbers, times, bools or binaries that the caller gives");
+    can_clear = can_clear || (field.optional && field.default_value.empty());
+  }
+  require(link.rule != on_delete::clear || can_clear, link.name,
+          "`clear` needs a link by an optional field with no default, as it removes that field");
+}
+
+constexpr void check_kept_field(const entity_spec& entity, const field_spec& field) {
+  const bool is_copy = field.upkeep == field_upkeep::copy;
+  const bool is_sequence = field.upkeep == field_upkeep::sequence;
+  require((field.storage == field_storage::attribute ||
+           (is_sequence && is_in_primary_key(entity, field.name) &&
+            field.storage == field_storage::key_only)) &&
+              field.role == field_role::none && field.default_value.empty() &&
+              !field.has_older_forms(),
+          field.name,
+          "a count, sum, sequence or copy needs its own attribute, with no role, default or alias");
+  require(is_sequence || !is_in_primary_key(entity, field.name), field.name,
+          "a count, sum, counter or copy cannot be part of the primary key");
+  for (const unique_spec& unique : entity.uniques) {
+    require(unique.field != field.name && !unique.within.contains(field.name), field.name,
+            "a count, sum, sequence or copy cannot be unique, or the scope of a unique field");
+  }
+  const bool is_exact = field.kind == field_kind::integer ||
+                        (field.kind == field_kind::decimal && field.upkeep == field_upkeep::sum);
+  require(
+      is_copy || (is_exact && !field.optional && field.stored_format == format::native), field.name,
+      "a count, sequence or counter is an integer, and a sum is an integer or a decimal; none is "
+      "optional or has a format");
+  require(!is_copy || is_scalar(field.kind), field.name,
+          "a copy is of a string, number, time, bool or binary");
+  if (field.upkeep == field_upkeep::counter) return;
+
+  const followed_names names = names_followed_by(field);
+  require(!names.link.empty() && names.field.empty() == (field.upkeep == field_upkeep::count),
+          field.name,
+          "a count names Entity.link, a sum Entity.link.field, and a sequence or copy link.field");
+  if (field.is_tally()) return;
+  const std::size_t position = link_position(entity, names.link);
+  require(position < entity.links.size(), names.link, "the entity has no link with this name");
+  const link_spec& link = entity.links[position];
+  require(
+      link.rule != on_delete::keep, field.name,
+      "a link with `keep` cannot have a count, sum, sequence or copy, as its parent may be gone");
+  for (const std::string_view name : link.by) {
+    require(!field_named(entity, name).optional || field.optional, field.name,
+            "an optional link cannot have a sequence, and its copies must be optional");
+  }
 }
 
 /// Returns true, so that it can stand in a constant expression.
@@ -418,6 +500,10 @@ constexpr bool check_entity(const entity_spec& entity) {
   check_attribute_names(entity);
   for (const sparse_spec& sparse : entity.sparse) check_sparse(entity, sparse.index);
   for (const unique_spec& unique : entity.uniques) check_unique(entity, unique);
+  for (const link_spec& link : entity.links) check_link(entity, link);
+  for (const field_spec& field : entity.fields) {
+    if (field.is_kept()) check_kept_field(entity, field);
+  }
   return true;
 }
 

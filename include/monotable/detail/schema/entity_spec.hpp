@@ -8,6 +8,7 @@
 #include "monotable/detail/schema/field.hpp"
 #include "monotable/detail/schema/key_template.hpp"
 #include "monotable/detail/schema/workload_spec.hpp"
+#include "monotable/link.hpp"
 #include "monotable/table.hpp"
 
 namespace monotable::detail {
@@ -17,6 +18,8 @@ inline constexpr std::size_t max_fills = 64;
 inline constexpr std::size_t max_uniques = 8;
 inline constexpr std::size_t max_constants = 8;
 inline constexpr std::size_t max_scope_fields = 4;
+inline constexpr std::size_t max_links = 8;
+inline constexpr std::size_t max_link_fields = 8;
 
 // Each of these is given how many the entity has, before one more is added.
 constexpr void check_room_for_fill(std::size_t count, std::string_view attribute) {
@@ -24,6 +27,9 @@ constexpr void check_room_for_fill(std::size_t count, std::string_view attribute
 }
 constexpr void check_room_for_unique(std::size_t count, std::string_view field) {
   require(count < max_uniques, field, "an entity has at most 8 unique fields");
+}
+constexpr void check_room_for_link(std::size_t count, std::string_view link) {
+  require(count < max_links, link, "an entity has at most 8 links");
 }
 constexpr void check_room_for_constant(std::size_t count, std::string_view attribute) {
   require(count < max_constants, attribute, "an entity has at most 8 constants");
@@ -62,11 +68,9 @@ struct fill_spec {
 
 struct sparse_spec {
   std::string_view index;
-  /// A condition on the entity's fields: made by C++ code, or borrowed from a schema file.
-  condition (*make)() = nullptr;
-  const condition* held = nullptr;
+  declared_condition test{};
 
-  [[nodiscard]] condition when() const { return held != nullptr ? *held : make(); }
+  [[nodiscard]] condition when() const { return test.get(); }
 };
 
 struct unique_spec {
@@ -76,6 +80,10 @@ struct unique_spec {
   /// For claims that another library shares: the templates of their key, and their type marker.
   bounded_list<std::string_view, 2> claim{};
   std::string_view marked_as{};
+  /// An item holds its value only while this is true of it.
+  declared_condition when{};
+  /// Fields that have the same one, in any entity, cannot share a value.
+  std::string_view name_space{};
 
   constexpr void add_scope(std::string_view scope) {
     require(!within.full(), scope, "a unique field's scope has at most 4 fields");
@@ -90,6 +98,38 @@ struct unique_spec {
 struct constant_spec {
   std::string_view attribute;
   literal content;
+};
+
+/// A count or sum of the parent's, as its children see it.
+struct tally_spec {
+  /// The attribute of the parent's field.
+  std::string_view attribute{};
+  /// The child's field that is added up. Empty for a count.
+  std::string_view summed{};
+  declared_condition where{};
+};
+
+struct link_spec {
+  std::string_view name{};
+  std::string_view to{};
+  bounded_list<std::string_view, max_link_fields> by{};
+  on_delete rule = on_delete::refuse;
+  /// Only `related_entities` fills this in.
+  std::span<const tally_spec> tallies{};
+
+  constexpr void add_field(std::string_view field) {
+    require(!by.full(), name, "a link is by at most 8 fields");
+    by.push_back(field);
+  }
+};
+
+/// A link as its parent sees it.
+struct inbound_link {
+  std::string_view child{};
+  std::string_view link{};
+  on_delete rule = on_delete::refuse;
+
+  friend constexpr bool operator==(const inbound_link&, const inbound_link&) = default;
 };
 
 /// All that is declared about an entity. It borrows everything.
@@ -110,6 +150,9 @@ struct entity_spec {
   /// Fills and unique fields whose declarations are only a guess, so that a repair
   /// leaves them alone. Only a schema file has any.
   std::span<const std::string_view> inferred{};
+  std::span<const link_spec> links{};
+  /// The links to it whose rule is not `keep`. Only `related_entities` fills this in.
+  std::span<const inbound_link> inbound{};
 };
 
 constexpr std::size_t field_position(std::span<const field_spec> fields, std::string_view name) {
@@ -121,6 +164,38 @@ constexpr std::size_t field_position(std::span<const field_spec> fields, std::st
 
 constexpr const field_spec& field_named(const entity_spec& entity, std::string_view name) {
   return entity.fields[field_position(entity.fields, name)];
+}
+
+constexpr bool has_field(const entity_spec& entity, std::string_view name) {
+  bool found = false;
+  for (const field_spec& field : entity.fields) found = found || field.name == name;
+  return found;
+}
+
+/// What a kept field follows, taken apart. The names that its kind lacks are empty.
+struct followed_names {
+  std::string_view entity, link, field;
+};
+
+constexpr followed_names names_followed_by(const field_spec& kept) {
+  std::string_view rest = kept.follows;
+  const auto take_last = [&rest] {
+    const std::size_t dot = rest.rfind('.');
+    const std::string_view last = dot == std::string_view::npos ? "" : rest.substr(dot + 1);
+    rest = rest.substr(0, dot);
+    return last;
+  };
+  const std::string_view field = kept.upkeep == field_upkeep::count ? "" : take_last();
+  if (!kept.is_tally()) return {{}, rest, field};
+  const std::string_view link = take_last();
+  return {rest, link, field};
+}
+
+/// The number of links if there is none of that name.
+constexpr std::size_t link_position(const entity_spec& entity, std::string_view name) {
+  std::size_t position = 0;
+  while (position < entity.links.size() && entity.links[position].name != name) ++position;
+  return position;
 }
 
 constexpr key_template template_of(const fill_spec& fill) {

@@ -76,6 +76,18 @@ class literal {
   const value* held_ = nullptr;
 };
 
+/// A condition on an entity's fields: made by C++ code, or borrowed from a schema file.
+struct declared_condition {
+  condition (*make)() = nullptr;
+  const condition* held = nullptr;
+
+  /// Empty if there is none.
+  [[nodiscard]] condition get() const {
+    if (held != nullptr) return *held;
+    return make != nullptr ? make() : condition();
+  }
+};
+
 enum class field_storage : std::uint8_t {
   attribute,
   /// A member of the map attribute `packed_in`.
@@ -86,6 +98,17 @@ enum class field_storage : std::uint8_t {
 };
 
 enum class field_role : std::uint8_t { none, created, updated, revision, expiry, generated };
+
+/// How a field follows other items.
+enum class field_upkeep : std::uint8_t {
+  none,
+  count,
+  sum,
+  sequence,
+  copy,
+  /// It holds the last number of a sequence. Only `related_entities` marks a field so.
+  counter,
+};
 
 inline constexpr std::size_t default_gzip_cap = std::size_t{16} * 1024 * 1024;
 
@@ -114,11 +137,24 @@ struct field_spec {
   /// g++ cannot always compare a function's address with null while compiling.
   bool is_upgraded = false;
   bounded_list<std::string_view, 4> upgraded_from{};
+  field_upkeep upkeep = field_upkeep::none;
+  /// Whether a child copies it. Only `related_entities` sets this.
+  bool is_copied = false;
+  /// What it follows, such as "Issue.repo" for a count, or "author.name" for a copy.
+  std::string_view follows{};
+  /// Of a count or sum: which children it takes in.
+  declared_condition counts_where{};
 
   [[nodiscard]] constexpr bool has_attribute() const {
     return storage == field_storage::attribute || storage == field_storage::packed;
   }
   [[nodiscard]] constexpr bool has_older_forms() const { return !alias.empty() || is_upgraded; }
+
+  /// A tally is a count or a sum.
+  [[nodiscard]] constexpr bool is_tally() const {
+    return upkeep == field_upkeep::count || upkeep == field_upkeep::sum;
+  }
+  [[nodiscard]] constexpr bool is_kept() const { return upkeep != field_upkeep::none; }
 
   /// Whether it has a value to read when nothing is stored.
   [[nodiscard]] constexpr bool may_be_absent() const {

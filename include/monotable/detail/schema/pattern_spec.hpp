@@ -27,12 +27,6 @@ struct pattern_spec {
   double items = 0;
 };
 
-constexpr bool has_field(const entity_spec& entity, std::string_view name) {
-  bool found = false;
-  for (const field_spec& field : entity.fields) found = found || field.name == name;
-  return found;
-}
-
 /// The field whose value another entity holds in order to refer to this one. It is one of the key's
 /// fields that are not references themselves: the one named `id`, or else the last. Empty if there
 /// is none.

@@ -40,6 +40,15 @@ struct variant_row {
   }
 };
 
+template <class Child, class Parent>
+struct linked_row {
+  using type = linked<Child, Parent>;
+  static void read(type& out, const delivery& found) { read_entity(out.child, found); }
+  static void read_parent(type& out, const delivery& found) {
+    read_entity(out.parent.emplace(), found);
+  }
+};
+
 template <class T, auto... Members>
 struct chosen_row {
   static_assert((is_part_of<member_owner<Members>, T> && ...),
@@ -96,6 +105,13 @@ class page_sink final : public result_sink {
   using result_type = page<item_type>;
 
   void accept(const delivery& found) override {
+    if constexpr (requires { &Row::read_parent; }) {
+      if (found.source == 1) {
+        // The items before these have been drained.
+        Row::read_parent(items_[found.slot + items_.size() - count], found);
+        return;
+      }
+    }
     try {
       Row::read(items_.emplace_back(), found);
     } catch (const exception&) {

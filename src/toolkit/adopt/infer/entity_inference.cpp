@@ -342,7 +342,7 @@ void entity_inference::add_condition(entity_draft& entity, const secondary_index
   for (const field_column& column : columns_) {
     const condition test = separating_test(column, inside, outside);
     if (test.empty()) continue;
-    entity.sparse.push_back({.index = index.name(), .held = &draft_.storage.keep(test)});
+    entity.sparse.push_back({.index = index.name(), .test = {.held = &draft_.storage.keep(test)}});
     notes.push_back(fmt::format(
         "The {} items in the index {} are just those with {}, which is taken to be its condition.",
         name, index.name(), print_condition(test)));

@@ -7,6 +7,7 @@
 
 #include "monotable/detail/schema/stored_format.hpp"
 #include "schema/item_reading.hpp"
+#include "schema/ledger.hpp"
 #include "value/attempt.hpp"
 #include "versions/version_tree.hpp"
 #include "wire/json_writer.hpp"
@@ -195,7 +196,8 @@ bool is_rebuilt(const entity_model& entity, std::string_view attribute) {
   for (const attribute_model& candidate : entity.attributes) {
     if (candidate.is_derived() && candidate.name == attribute) return true;
   }
-  return attribute == mark_attribute || find(entity.fixed_attributes, attribute) != nullptr;
+  return attribute == mark_attribute || is_in_ledger(attribute) ||
+         find(entity.fixed_attributes, attribute) != nullptr;
 }
 
 value read_one_field(const entity_model& entity, const value_reader& stored,

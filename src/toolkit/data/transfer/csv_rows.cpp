@@ -208,8 +208,7 @@ class csv_rows final : public row_source {
       if (!title.empty()) width_ = columns_.size();
     }
     for (const field_model& field : entity_.fields) {
-      if (field.is_required() && field.role != field_role::generated &&
-          find(options_.fixed, field.name) == nullptr &&
+      if (field.must_be_given() && find(options_.fixed, field.name) == nullptr &&
           std::ranges::find(columns_, &field, &column::field) == columns_.end()) {
         faults.push_back(concat("there is no column for the required field '", field.name,
                                 "' (use --map or --set)"));
@@ -242,7 +241,7 @@ class csv_rows final : public row_source {
   bool has_no_value(const field_model& field, const csv_cell& cell) {
     const bool is_free_text = is_text(field.kind) && field.type->allowed_strings().empty();
     if (!is_free_text) return trim(cell.text).empty();
-    if (!cell.text.empty() || field.is_required()) return false;
+    if (!cell.text.empty() || (field.is_required() && !field.is_kept())) return false;
     if (!quotes_every_cell_ || options_.null_text) return cell.is_blank;
     has_dropped_empty_text_ = true;
     return true;

@@ -6,6 +6,8 @@
 
 #include "expression/evaluate.hpp"
 #include "monotable/detail/typed/sinks.hpp"
+#include "operation/procedure.hpp"
+#include "operation/schema_leases.hpp"
 #include "request/item_key.hpp"
 #include "request/write_planner.hpp"
 #include "schema/item_writing.hpp"
@@ -75,8 +77,10 @@ bool is_same(const write_spec& write, const value_reader& stored) {
     if (!write.changes.empty() && apply_update(write.changes, stored.to_item()) != stored.to_item())
       return false;
     return std::ranges::all_of(entity->fields, [&](const field_model& field) {
+      const bool is_sequence = field.upkeep == field_upkeep::sequence;
       const bool is_left_to_library =
-          is_time_or_revision_stamp(field) && given[field.position].is_null();
+          (field.is_kept() && !is_sequence) ||
+          ((is_time_or_revision_stamp(field) || is_sequence) && given[field.position].is_null());
       if (field.storage == field_storage::hidden || is_left_to_library) return true;
       const auto as_compared = [&field](value plain) {
         if (plain.is_null() && !field.default_value.empty()) plain = field.default_value.get();
@@ -93,11 +97,20 @@ bool is_same(const write_spec& write, const value_reader& stored) {
 /// Whether the other rows can still be written after one has failed in this way.
 bool concerns_one_row(errc code) {
   using enum errc;
-  constexpr std::array codes{invalid_schema, invalid_command,       invalid_value,    invalid_key,
-                             invalid_cursor, invalid_configuration, decode_failed,    not_found,
-                             stale_revision, unique_violation,      condition_failed, contention,
-                             rejected};
+  constexpr std::array codes{
+      invalid_schema,        invalid_command, invalid_value, invalid_key,    invalid_cursor,
+      invalid_configuration, decode_failed,   not_found,     stale_revision, unique_violation,
+      condition_failed,      contention,      has_children,  rejected};
   return std::ranges::find(codes, code) != codes.end();
+}
+
+/// Such an item could be neither changed nor erased, and would hold none of its unique values.
+bool has_foreign_mark(const schema_record& record, const item& whole) {
+  const value_reader stored(whole);
+  return !mark_of(stored).empty() && !is_remnant(stored) &&
+         std::ranges::none_of(record.tree()->lineages(), [&stored](const lineage& entity) {
+           return entity.version_of(stored) != nullptr;
+         });
 }
 
 bool generates_ids(const entity_model* entity) {
@@ -140,12 +153,15 @@ write_spec importer::command_for(input_row row) const {
 
   write_spec write = write_of_row(kind, returning::nothing, std::move(row.fields));
   write.restores = true;
-  const field_model* created = entity->created;
-  if (created != nullptr && created->in_primary_key && !write.whole->has(created->position)) {
+  for (const field_model* field : entity->key_fields) {
+    const value& given = static_cast<const value_record&>(*write.whole).fields[field->position];
+    const bool lacks_number = field->is_kept() && (given.is_null() || given == value(0));
+    if (!lacks_number && (field != entity->created || !given.is_null())) continue;
     fail(errc::invalid_value,
-         "this time is part of the key, so the file must give it, or a second run would add the "
-         "row again",
-         created->name);
+         concat("this ", lacks_number ? "number" : "time",
+                " is part of the key, so the file must give it, or a second run would add the row "
+                "again"),
+         field->name);
   }
   return write;
 }
@@ -298,6 +314,8 @@ importer::row_list importer::write_once(runtime& client, const row_source& sourc
       refused.push_back(some[index]);
     } else if (cause.code() == errc::outcome_unknown) {
       unanswered.push_back(some[index]);
+    } else if (cause.code() == errc::parent_missing) {
+      waiting_.emplace_back(*some[index], cause);
     } else if (concerns_one_row(cause.code())) {
       faults.add(source.place(some[index]->line), cause);
     } else {
@@ -320,7 +338,16 @@ void importer::write_some(runtime& client, const row_source& source,
                           const std::vector<pending_row>& some) {
   row_list left;
   left.reserve(some.size());
-  for (const pending_row& row : some) left.push_back(&row);
+  for (const pending_row& row : some) {
+    if (record_ && has_foreign_mark(*record_, row.write.address.key)) {
+      faults.add(source.place(row.line),
+                 {errc::invalid_value,
+                  "it is marked as of a schema version that this table does not have; export it "
+                  "again with a schema file that has its entity"});
+    } else {
+      left.push_back(&row);
+    }
+  }
   // A row has one key, so a lost request that arrives late cannot store it twice.
   for (int tries = 0; tries <= most_tries_after_lost_replies; ++tries) {
     left = write_once(client, source, left);
@@ -330,7 +357,29 @@ void importer::write_some(runtime& client, const row_source& source,
        concat("the table keeps failing to answer the write of ", source.place(left.front()->line)));
 }
 
+bool importer::write_waiting(runtime& client, bool is_last_try) {
+  if (waiting_.empty()) return false;
+  const auto source = open();
+  std::vector<pending_row> some;
+  // A chain that failed in the file's order may well succeed in the opposite one.
+  if (!is_last_try) std::ranges::reverse(waiting_);
+  for (auto& [row, cause] : std::exchange(waiting_, {})) {
+    if (is_last_try) faults.add(source->place(row.line), cause);
+    some.push_back(std::move(row));
+  }
+  const std::size_t before = written;
+  if (!is_last_try) write_some(client, *source, some);
+  return written > before;
+}
+
 void importer::write(runtime& client) {
+  if (options_.entity == nullptr) {
+    const procedure read_record{"import", [this](session& call, result_sink&) -> task<> {
+                                  record_ = co_await read_schema_record(call, *options_.home);
+                                }};
+    void_sink nothing;
+    if (const auto failure = run(client, &read_record, nothing, work_.used)) fail(*failure);
+  }
   const auto source = open();
   std::size_t number = 0;
   // Rounds grow while they are quick, so that progress shows about once a second.

@@ -8,6 +8,7 @@
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/data/transfer/row_ids.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
+#include "versions/entity_binding.hpp"
 
 namespace monotable::toolkit::data {
 
@@ -43,6 +44,9 @@ class importer {
   /// Writes the rows that passed. An existing item that is the same as its row is left as it is.
   /// Throws when stopped, or when the table fails; the counts then hold what was done.
   void write(runtime& client);
+  /// Tries again the rows whose parents were missing, as those may have come later in the import.
+  /// Returns whether it wrote any. On the last try, the rest become faults.
+  bool write_waiting(runtime& client, bool is_last_try);
   /// The command for the first row that passed.
   std::optional<write_spec> first_write();
 
@@ -87,6 +91,10 @@ class importer {
   /// What version 0.1 derived ids from: the values of the good rows, field by field.
   digest earlier_seed_;
   std::vector<std::size_t> bad_lines_;
+  /// The rows whose parents were missing, each with that error.
+  std::vector<std::pair<pending_row, error>> waiting_;
+  /// For rows of DynamoDB JSON: the table's record, if it has one.
+  std::shared_ptr<const schema_record> record_;
 };
 
 }  // namespace monotable::toolkit::data

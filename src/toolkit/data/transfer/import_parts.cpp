@@ -103,9 +103,7 @@ std::vector<import_part> parts_of_typed_rows(const schema_file& schema,
   return parts;
 }
 
-}  // namespace
-
-std::vector<import_part> parts_of(const schema_file& schema, const import_options& whole) {
+std::vector<import_part> parts_as_found(const schema_file& schema, const import_options& whole) {
   if (fs::is_directory(whole.input.path)) {
     if (auto parts = parts_of_folder(schema, whole)) return std::move(*parts);
   } else if (is_database(whole.input.path)) {
@@ -114,6 +112,33 @@ std::vector<import_part> parts_of(const schema_file& schema, const import_option
     if (auto parts = parts_of_typed_rows(schema, whole); !parts.empty()) return parts;
   }
   return {import_part{"", whole}};
+}
+
+/// Lists each entity after its parents, as far as cycles allow.
+void add_after_parents(const schema_file& schema, const entity_model* entity,
+                       std::vector<const entity_model*>& visited,
+                       std::vector<const entity_model*>& order) {
+  if (has(visited, entity)) return;
+  visited.push_back(entity);
+  if (entity != nullptr) {
+    for (const link_spec& link : entity->spec.links)
+      add_after_parents(schema, &schema.entity(link.to), visited, order);
+  }
+  order.push_back(entity);
+}
+
+}  // namespace
+
+std::vector<import_part> parts_of(const schema_file& schema, const import_options& whole) {
+  std::vector<import_part> parts = parts_as_found(schema, whole);
+  std::vector<const entity_model*> visited;
+  std::vector<const entity_model*> order;
+  for (const import_part& part : parts)
+    add_after_parents(schema, part.options.entity, visited, order);
+  std::ranges::stable_sort(parts, {}, [&order](const import_part& part) {
+    return std::ranges::find(order, part.options.entity);
+  });
+  return parts;
 }
 
 }  // namespace monotable::toolkit::data

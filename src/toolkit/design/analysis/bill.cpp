@@ -95,7 +95,7 @@ monthly_bill bill_for(const schema_file& schema, const table_usage& usage,
     recovered_gigabytes += items * in_table / gigabyte_bytes;
     for (const write_usage& write : entity.writes) {
       demand.back().reads += write.per_second * write.read_units;
-      demand.back().writes += write.per_second * (write.item_units + write.claim_units);
+      demand.back().writes += write.per_second * (write.item_units + write.upkeep_units);
       for (std::size_t i = 0; i < indexes.size(); ++i)
         payer(i).writes += write.per_second * write.index_units[i];
     }

@@ -10,6 +10,7 @@
 #include "request/read_plan.hpp"
 #include "request/write_planner.hpp"
 #include "schema/item_writing.hpp"
+#include "toolkit/design/analysis/link_cost.hpp"
 #include "toolkit/design/analysis/sample_items.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/attempt.hpp"
@@ -28,8 +29,9 @@ double size_of(const item& attributes) {
 
 class write_pricer {
  public:
-  explicit write_pricer(const entity_model& entity)
+  write_pricer(const entity_model& entity, const link_pricer& links)
       : entity_(entity),
+        links_(links),
         home_(entity.home()),
         expected_(entity.spec.expected),
         fields_(sample_fields(entity, 0, sample_style::typical)),
@@ -70,7 +72,7 @@ class write_pricer {
 
  private:
   [[nodiscard]] bool is_settable(const field_model& field) const {
-    return !field.in_primary_key && others_.contains(field.name) &&
+    return !field.in_primary_key && others_.contains(field.name) && !field.is_kept() &&
            (field.role == field_role::none || field.role == field_role::expiry);
   }
 
@@ -122,23 +124,29 @@ class write_pricer {
     const write_spec spec = command(kind, fields, write.changed);
     write_planner planner(spec, sample_clock());
     const item before = kind == write_kind::create ? item() : stored_;
-    std::optional<write_plan> plan = planner.plan(sample_clock(), spec.returns);
-    if (!plan) {
+    planner.follow(links_.binding_of(entity_));
+    if (!planner.plan(sample_clock(), spec.returns)) {
       write.read_units = 2 * read_units_for(bytes_);
       planner.see(before.empty() ? std::nullopt : std::optional(before));
-      plan = planner.plan(sample_clock(), spec.returns).value();
     }
-    for (const auto& [name, stamp] : plan->stamps) fields[name] = stamp;
+    const write_plan plan = links_.plan(planner, write);
+    for (const auto& [name, stamp] : plan.stamps) fields[name] = stamp;
     item after = kind == write_kind::erase ? item() : sample_item(entity_, fields);
-    if (kind == write_kind::update) after = apply_update(plan->action.changes, before);
+    if (kind == write_kind::update) after = apply_update(plan.action.changes, before);
 
     const auto size = [this](const secondary_index& index, const item& entry) {
       return entry_bytes(index, entry);
     };
-    static_cast<write_cost&>(write) = cost_of(*plan, {before, after, bytes_, size}, false);
+    const write_cost own = cost_of(plan, {before, after, bytes_, size}, false);
+    write.item_units = own.item_units;
+    write.upkeep_units += own.upkeep_units;
+    for (std::size_t i = 0; i < own.index_units.size(); ++i)
+      write.index_units[i] += own.index_units[i];
+    links_.add_copying(entity_, write);
   }
 
   const entity_model& entity_;
+  const link_pricer& links_;
   const table& home_;
   const workload_spec& expected_;
   item fields_, others_, stored_;
@@ -214,9 +222,10 @@ const entity_usage& table_usage::of(const entity_model& entity) const {
 
 table_usage usage_of(const schema_file& schema) {
   table_usage usage;
+  const link_pricer links(schema);
   for (const entity_model* entity : schema.entities)
     usage.entities.push_back(
-        within(entity->spec.name, [&] { return write_pricer(*entity).price(); }));
+        within(entity->spec.name, [&] { return write_pricer(*entity, links).price(); }));
   for (const access_pattern& pattern : schema.patterns) {
     if (const pattern_route route = route_of(pattern); route.found)
       usage.patterns.push_back(price_pattern(schema, usage, pattern, route));

@@ -20,8 +20,10 @@ struct write_usage : write_cost {
   /// The fields that it changes.
   name_list changed{};
   double per_second = 0;
-  /// For the consistent read that must come first, if any.
+  /// For the consistent reads that it needs, if any.
   double read_units = 0;
+  /// The entity of each parent that its transaction writes or checks.
+  std::vector<const entity_model*> parents{};
 };
 
 struct entity_usage {

@@ -7,6 +7,10 @@ namespace monotable::toolkit::design {
 
 const entity_model* id_owner(const schema_file& schema, const entity_model& entity,
                              const field_spec& field) {
+  for (const link_spec& link : entity.spec.links) {
+    if (!link.by.empty() && link.by[link.by.size() - 1] == field.name)
+      return &schema.entity(link.to);
+  }
   if (field.name == "id" && field.references.empty()) return &entity;
   const entity_model* owner = nullptr;
   for (const entity_model* other : schema.entities) {

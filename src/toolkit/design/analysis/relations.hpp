@@ -8,8 +8,8 @@
 
 namespace monotable::toolkit::design {
 
-/// The entity whose id the field holds, which may be its own: the one that it `references`, or else
-/// one whose key has a field of that name as its id. Null if there is none.
+/// The entity whose id the field holds, which may be its own: the one that it links to or
+/// `references`, or else one whose key has a field of that name as its id. Null if there is none.
 const entity_model* id_owner(const schema_file& schema, const entity_model& entity,
                              const field_spec& field);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "monotable/detail/schema/link_rules.hpp"
 #include "schema/item_writing.hpp"
 #include "toolkit/design/analysis/bill.hpp"
 #include "toolkit/design/analysis/key_overlap.hpp"
@@ -18,6 +19,8 @@ namespace {
 
 constexpr double item_limit = 409'600;
 constexpr double collection_limit = 10.0 * 1024 * 1024 * 1024;
+/// Transactions on one item take turns, and one takes some tens of milliseconds at worst.
+constexpr double most_transactions_on_an_item = 50;
 constexpr double large_item = 4096;
 constexpr double five_years = 5 * 365 * 86'400.0;
 
@@ -63,6 +66,7 @@ class reviewer {
     for (const partition_load& load : partition_loads(schema_, usage_)) check_load(load);
     for (std::size_t i = 0; i < home_.indexes().size(); ++i) check_index(i);
     for (const entity_usage& entity : usage_.entities) check_churn(entity);
+    for (const entity_model* entity : schema_.entities) check_parent(*entity);
   }
 
  private:
@@ -205,6 +209,14 @@ class reviewer {
       if (use.route.index == index.name())
         read.insert(read.end(), use.pattern->entities.begin(), use.pattern->entities.end());
     }
+    for (const entity_model* entity : held) {
+      for (const link_spec& link : entity->spec.links) {
+        const entity_spec& parent = schema_.entity(link.to).spec;
+        if (fans_out(entity->spec, link) &&
+            route_to_children(entity->spec, link, parent).index == index.name())
+          read.push_back(entity);
+      }
+    }
     // A schema with no patterns does not say how it is read.
     if (held.empty() || (read.empty() && !schema_.patterns.empty())) {
       warn("unused_index", place,
@@ -218,7 +230,7 @@ class reviewer {
       const std::string_view name = entity->spec.name;
       const yaml_node* declared = entry_of(entry_of(schema_.root.get(), "entities"), name);
       const bool declares_keys = key_of(entry_of(declared, "indexes"), index.name()) != nullptr;
-      if (read.empty() || has(read, entity) || !declares_keys) continue;
+      if (schema_.patterns.empty() || has(read, entity) || !declares_keys) continue;
       warn(
           "unused_index", keys_place(*entity, index.name()),
           fmt::format("no pattern reads {} in {}, but its writes pay for that", name, index.name()),
@@ -263,6 +275,27 @@ class reviewer {
                       index.name(), amount_text(largest), amount_text(saved), amount_text(fetched)),
           "use `project: keys`; patterns then fetch whole items from the table");
     }
+  }
+
+  void check_parent(const entity_model& parent) {
+    double rate = 0;
+    std::vector<const entity_model*> children;
+    for (const entity_usage& sized : usage_.entities) {
+      for (const write_usage& write : sized.writes) {
+        if (write.per_second == 0 || !has(write.parents, &parent)) continue;
+        rate += write.per_second;
+        add_once(children, sized.entity);
+      }
+    }
+    const double parents = parent.key_fields.empty() ? 1 : parent.spec.expected.items;
+    if (parents == 0 || rate / parents <= most_transactions_on_an_item) return;
+    warn("hot_parent", {"entities", parent.spec.name},
+         fmt::format("each {} takes part in about {} transactions a second, for writes of {}; "
+                     "transactions on one item conflict, so more than about 50 mostly retry",
+                     parent.spec.name, amount_text(rate / parents),
+                     in_prose(entity_names(children))),
+         "link the children to an entity that has more items, or use `references` and count them "
+         "from the stream");
   }
 
   void check_churn(const entity_usage& sized) {

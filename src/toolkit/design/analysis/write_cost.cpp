@@ -42,7 +42,7 @@ item index_entry(const table& home, const secondary_index& index, const item& st
 }
 
 double write_cost::write_units() const {
-  return std::reduce(index_units.begin(), index_units.end(), item_units + claim_units);
+  return std::reduce(index_units.begin(), index_units.end(), item_units + upkeep_units);
 }
 
 write_cost cost_of(const write_plan& plan, const priced_item& changed, bool in_transaction) {
@@ -56,7 +56,7 @@ write_cost cost_of(const write_plan& plan, const priced_item& changed, bool in_t
   for (const companion& one : plan.companions) {
     const write_action action = action_of(one, timestamp());
     const double units = write_units_for(static_cast<double>(action.item_size));
-    cost.claim_units += transaction_factor * units;
+    cost.upkeep_units += transaction_factor * units;
     for (std::size_t i = 0; i < home.indexes().size(); ++i) {
       if (!index_entry(home, home.indexes()[i], action.key).empty()) cost.index_units[i] += units;
     }

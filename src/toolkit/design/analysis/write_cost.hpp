@@ -16,8 +16,8 @@ item index_entry(const table& home, const secondary_index& index, const item& st
 
 struct write_cost {
   double item_units = 0;
-  /// For the plan's companions, such as claims.
-  double claim_units = 0;
+  /// For the plan's companions, such as claims and parents.
+  double upkeep_units = 0;
   /// For each of the table's indexes.
   std::vector<double> index_units{};
 

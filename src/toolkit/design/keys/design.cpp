@@ -11,7 +11,9 @@
 #include "toolkit/design/analysis/partition_load.hpp"
 #include "toolkit/design/keys/explanation.hpp"
 #include "toolkit/design/keys/joining.hpp"
+#include "toolkit/design/keys/link_keys.hpp"
 #include "toolkit/design/keys/slot_search.hpp"
+#include "toolkit/schema/file/relationship_loader.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
 
 namespace monotable::toolkit::design {
@@ -227,6 +229,7 @@ class designer {
         if (slots_[i].has_sort_key) templates.push_back(key.sort);
         written.set_key(key.entity->spec.name, index, templates,
                         explain_key(key, slots_[i], gets_[key.entity]));
+        if (i == 0) follow_new_key(written, schema_, *key.entity, join(templates));
         new_keys_[{index, key.entity->spec.name}] = &slots_[i].reliefs[key.leader];
       }
       for (const key_need* need : slots_[i].needs) {
@@ -290,6 +293,10 @@ class designer {
     if (!stored.empty())
       design.summary += concat(" Stored items of ", in_prose(stored),
                                " need their new keys; see `monotable migrate plan`.");
+    // The keys may still not suit a link, as when they keep a case that its parent's do not.
+    problem_list problems(file_);
+    if (design.unserved.empty()) check_routes_to_children(designed, problems);
+    problems.fail_if_any();
     design.text = written.text();
     return design;
   }
@@ -315,6 +322,7 @@ class designer {
 
 table_design design_table(const std::string& text, const std::string& file) {
   schema_editor start(text, file);
+  add_link_patterns(start);
   join_collections(start);
   return designer(start, file).run();
 }

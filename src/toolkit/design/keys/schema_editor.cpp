@@ -114,7 +114,7 @@ void schema_editor::add_stand_in(const yaml_node& name, const yaml_node& identit
 
 schema_file schema_editor::load() const {
   problem_list problems(file_);
-  schema_file schema = schema_file::from_tree(std::make_shared<yaml_node>(root_), problems);
+  schema_file schema = schema_file::from_draft(std::make_shared<yaml_node>(root_), problems);
   problems.fail_if_any();
   return schema;
 }
@@ -156,6 +156,21 @@ std::string schema_editor::add_index(std::string_view remark) {
   edit({"table", "indexes"},
        [&](yaml_node& indexes) { set_entry(indexes, name, index, {wrapped(remark)}); });
   return name;
+}
+
+void schema_editor::add_pattern(std::string_view entity, const link_spec& link,
+                                std::string_view reason) {
+  const std::string name = unused_name(concat(entity, "_by_", link.name));
+  const yaml_node terms =
+      inline_map_node({{"entities", list_node({name_node(entity)})}, {"by", list_of(link.by)}});
+  edit({"patterns"},
+       [&](yaml_node& patterns) { set_entry(patterns, name, terms, {wrapped(reason)}); });
+}
+
+void schema_editor::set_link_fields(std::string_view entity, std::string_view link,
+                                    const name_list& by) {
+  edit({"entities", entity, "links", link},
+       [&by](yaml_node& terms) { set_entry(terms, "by", list_of(by)); });
 }
 
 void schema_editor::explain_pattern(std::string_view pattern, std::string_view comment,

@@ -27,6 +27,9 @@ class schema_editor {
                const std::vector<std::string>& templates, std::string_view reason);
   /// Adds a global index of two string attributes, and returns its name.
   std::string add_index(std::string_view remark);
+  /// Adds a pattern that reads the children of one parent by the entity's link.
+  void add_pattern(std::string_view entity, const link_spec& link, std::string_view reason);
+  void set_link_fields(std::string_view entity, std::string_view link, const name_list& by);
   /// Puts a comment above the pattern. If `index` is not empty, it also makes the pattern name it.
   void explain_pattern(std::string_view pattern, std::string_view comment,
                        std::string_view index = {});

@@ -74,7 +74,7 @@ text_table write_table(const design_review& review, const price_list& prices) {
                     {"Reads first", number},
                     {"Item", number},
                     {"Indexes", number},
-                    {"Claims", number},
+                    {"Other items", number},
                     {"Write units", number},
                     {"A second", number},
                     {"A month, on demand", number}}};
@@ -86,7 +86,7 @@ text_table write_table(const design_review& review, const price_list& prices) {
            amount_cell(write.read_units),
            amount_cell(write.item_units),
            amount_cell(std::reduce(write.index_units.begin(), write.index_units.end())),
-           amount_cell(write.claim_units),
+           amount_cell(write.upkeep_units),
            amount_cell(write.write_units()),
            amount_cell(write.per_second),
            money_cell(
@@ -95,7 +95,8 @@ text_table write_table(const design_review& review, const price_list& prices) {
     }
   }
   table.note =
-      "A write that takes or frees a unique value is a transaction, at twice the units. Moving an "
+      "A write that takes or frees a unique value, or changes a parent, is a transaction, at twice "
+      "the units. Moving an "
       "index entry costs two writes.";
   return table;
 }

@@ -258,10 +258,8 @@ class header_writer {
     add_key({});
     for (const secondary_index& index : home_.indexes()) add_key(index.name());
     for (const sparse_spec& sparse : entity.sparse) {
-      const std::string test = cpp_condition(
-          sparse.when(), [&](const path& place) { return path_text(declared, place); });
-      calls.push_back(
-          fmt::format("when({}, [] {{ return {}; }})", index_names_[sparse.index], test));
+      calls.push_back(fmt::format("when({}, {})", index_names_[sparse.index],
+                                  lambda_text(entity.name, sparse.when())));
     }
     for (const fill_spec& fill : entity.fills) {
       if (fill.use == fill_spec::purpose::attribute || fill.use == fill_spec::purpose::composite) {
@@ -271,7 +269,43 @@ class header_writer {
     }
   }
 
-  static void add_fields(const entity_spec& entity, const cpp_struct& declared, strings& calls) {
+  [[nodiscard]] const cpp_struct& struct_of(std::string_view entity) const {
+    const auto found = std::ranges::find(entities_, entity, &entity_spec::name);
+    return structs_[structures_.size() + static_cast<std::size_t>(found - entities_.begin())];
+  }
+
+  [[nodiscard]] std::string lambda_text(std::string_view entity, const condition& test) const {
+    const auto spell = [&](const path& place) { return path_text(struct_of(entity), place); };
+    return concat("[] { return ", cpp_condition(test, spell), "; }");
+  }
+
+  /// The other entity's field may have another name in C++.
+  [[nodiscard]] std::string followed_text(const entity_spec& entity, const field_spec& kept) const {
+    const followed_names names = names_followed_by(kept);
+    if (names.field.empty()) return cpp_string(kept.follows);
+    const std::string_view holder =
+        kept.is_tally() ? names.entity : entity.links[link_position(entity, names.link)].to;
+    const std::string_view lead = kept.follows.substr(0, kept.follows.size() - names.field.size());
+    return cpp_string(concat(lead, member_for(struct_of(holder), names.field)));
+  }
+
+  static void add_links(const entity_spec& entity, const cpp_struct& declared, strings& calls) {
+    const auto member = [&](std::string_view field) {
+      return cpp_string(member_for(declared, field));
+    };
+    for (const link_spec& link : entity.links) {
+      calls.push_back(
+          fmt::format("link({}, {{.to = {}, .by = {}, .on_delete = monotable::on_delete::{}}})",
+                      cpp_string(link.name), cpp_string(link.to), cpp_list(link.by, member),
+                      word_for(link.rule)));
+    }
+  }
+
+  void add_fields(const entity_spec& entity, const cpp_struct& declared, strings& calls) const {
+    const auto followed = [&](const field_spec& kept) { return followed_text(entity, kept); };
+    const auto test = [this](std::string_view of, const condition& when) {
+      return lambda_text(of, when);
+    };
     const auto member = [&](std::string_view field) {
       return cpp_string(member_for(declared, field));
     };
@@ -281,7 +315,7 @@ class header_writer {
       for (const field_option& option : field_options()) {
         if (option.declare == nullptr || !(option.is_always_declared || option.print(one)))
           continue;
-        std::string call = option.declare(one, {member, key_template});
+        std::string call = option.declare(one, {member, key_template, followed, test});
         if (!call.empty()) calls.push_back(std::move(call));
       }
     }
@@ -336,6 +370,7 @@ class header_writer {
       calls.push_back(concat("marked_as(", cpp_string(entity.marker_value), ")"));
     add_keys(entity, declared, calls);
     if (entity.shares_keys) calls.emplace_back("shares_keys()");
+    add_links(entity, declared, calls);
     add_fields(entity, declared, calls);
     for (const constant_spec& constant : entity.constants) {
       const value content = constant.content.get();

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "monotable/detail/schema/entity_rules.hpp"
+#include "monotable/detail/schema/link_rules.hpp"
 #include "request/bookkeeping.hpp"
 #include "toolkit/generate/common/subjects.hpp"
 #include "toolkit/schema/file/queries.hpp"
@@ -196,7 +197,7 @@ class policy_builder {
     if (options_.read_only) fail(errc::invalid_command, "a read-only policy cannot allow a write");
     text_set actions{operation == erase ? "DeleteItem" : "PutItem"};
     if (operation == update) actions = {"UpdateItem"};
-    if ((operation == put || operation == erase) && !entity.has_guards())
+    if ((operation == put || operation == erase) && !entity.has_guards() && !entity.is_related())
       actions.insert("BatchWriteItem");
     if (!entity.uniques.empty()) {
       if (operation != erase) actions.insert("PutItem");
@@ -204,12 +205,42 @@ class policy_builder {
       writes_.keys.merge(claim_patterns(entity));
     }
     grant(writes_, entity, actions);
+    if (entity.is_related() && related_.emplace(&entity, operation).second)
+      allow_upkeep(entity, operation);
+  }
+
+  void allow_upkeep(const entity_model& entity, item_operation operation) {
+    grant(reads_, entity, {"BatchGetItem"});
+    for (const link_spec& link : entity.spec.links) {
+      const entity_model& parent = schema_.entity(link.to);
+      grant(reads_, parent, {"GetItem", "BatchGetItem"});
+      grant(writes_, parent, {"ConditionCheckItem"});
+      if (link.rule != on_delete::keep) grant(writes_, parent, {"UpdateItem"});
+    }
+    const bool erases = operation == item_operation::erase;
+    for (const inbound_link& inbound : entity.spec.inbound) {
+      const entity_model& child = schema_.entity(inbound.child);
+      const link_model& link = child.links[link_position(child.spec, inbound.link)];
+      const bool reaches_children =
+          erases ? inbound.rule != on_delete::refuse
+                 : operation != item_operation::create && !link.copies.empty();
+      if (!reaches_children) continue;
+      // For the note of the work, and an erased parent's remnant.
+      writes_.actions.insert({"PutItem", "DeleteItem", "ConditionCheckItem"});
+      for (table_grant* one : {&reads_, &writes_})
+        one->keys.insert(concat(reserved_prefix, "work#*"));
+      allow_query({&child}, route_to_children(child.spec, *link.spec, entity.spec).index);
+      allow_operation(child, erases && inbound.rule == on_delete::cascade ? item_operation::erase
+                                                                          : item_operation::update);
+    }
   }
 
   const schema_file& schema_;
   const policy_options& options_;
   table_grant reads_, writes_;
   text_set indexes_;
+  /// The operations whose relationships are allowed for already. Links can form a cycle.
+  std::set<std::pair<const entity_model*, item_operation>> related_;
   ordered_json statements_ = ordered_json::array();
 };
 

@@ -101,6 +101,15 @@ void check_time_formats(const entity_model& entity) {
   for (const unique_model& unique : entity.uniques) check_template_times(unique.claim);
 }
 
+void check_has_no_relationships(const entity_model& entity) {
+  if (entity.is_related())
+    refuse(concat("write ", entity.spec.name, ", as only the library keeps its links and counts"));
+  for (const unique_model& unique : entity.uniques) {
+    if (!unique.when.empty() || !unique.name_space.empty())
+      refuse("claim a unique value that has a condition or a namespace", unique.field->name);
+  }
+}
+
 void check_index_keys_are_writable(const entity_model& entity) {
   for (const attribute_model& attribute : entity.attributes) {
     for (const auto& part : attribute.parts) {

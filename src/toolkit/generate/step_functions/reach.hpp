@@ -37,4 +37,7 @@ void check_time_formats(const entity_model& entity);
 void check_key_attribute(const attribute_model& attribute);
 void check_index_keys_are_writable(const entity_model& entity);
 
+/// For a write, which would have to keep links, or claims that have a condition or a namespace.
+void check_has_no_relationships(const entity_model& entity);
+
 }  // namespace monotable::toolkit::generate

@@ -63,6 +63,7 @@ class machine_builder {
                                               std::string_view label) const {
     state_list list(label);
     check_time_formats(entity);
+    if (operation != item_operation::get) check_has_no_relationships(entity);
     if (operation != item_operation::get && operation != item_operation::erase)
       check_index_keys_are_writable(entity);
     if (!is_jsonata_) {

@@ -12,6 +12,7 @@
 #include "schema/item_writing.hpp"
 #include "toolkit/operate/audit/audited_schema.hpp"
 #include "toolkit/operate/audit/item_judge.hpp"
+#include "toolkit/operate/audit/ledger_audit.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
 #include "value/attempt.hpp"
@@ -65,13 +66,18 @@ class auditor {
                  .on_fault = {},
                  .tolerates_duplicates = true,
                  .versions = tree_,
-                 .version = version_}) {}
+                 .version = version_}) {
+    if (tree_ != nullptr && tree_->has_links()) ledgers_.emplace(call, home, options, sweep_);
+  }
 
   task<audit_totals> run() {
     const task<> all =
         sweep_.for_each_segment([this](std::size_t segment) { return audit_segment(segment); });
     co_await all;
-    co_return audit_totals{sweep_.scanned, sweep_.written, call_.used};
+    audit_totals totals{sweep_.scanned, sweep_.written};
+    if (ledgers_) co_await ledgers_->conclude(totals);
+    totals.used = call_.used;
+    co_return totals;
   }
 
  private:
@@ -284,6 +290,7 @@ class auditor {
     for (item start;;) {
       table_sweep::page page = co_await sweep_.scan(segment, start);
       for (const item& stored : page.items) inspect(stored);
+      if (ledgers_) ledgers_->add(page.items);
       std::vector<rewrite> repairs = co_await survey_.prepare(page.items);
       std::vector<suspicion> suspicions;
       for (const rewrite& repair : repairs) inspect(repair, suspicions);
@@ -311,6 +318,7 @@ class auditor {
   table_sweep sweep_;
   /// It only plans, for the findings.
   table_sweep survey_;
+  std::optional<ledger_audit> ledgers_;
 };
 
 }  // namespace

@@ -16,6 +16,9 @@ struct finding {
     unknown_claim,
     duplicate_value,
     missing_reference,
+    orphan,
+    wrong_count,
+    unsettled,
     no_entity,
     other_version,
     undecodable,
@@ -37,13 +40,14 @@ struct audit_options {
   /// The table's schema record, which counts where the entities are older. Null if there is none.
   std::shared_ptr<const schema_record> record{};
   sweep_limits limits{};
-  /// Mends keys and claims.
+  /// Mends keys, claims, counts and copies.
   bool repairs = false;
   /// What a repair deletes besides.
   std::vector<std::string> removed_attributes{};
   bool deletes_no_entity = false;
   bool deletes_undecodable = false;
   bool deletes_unknown_claims = false;
+  bool deletes_orphans = false;
   std::function<void(const finding&)> on_finding{};
   std::function<void(std::size_t scanned, const usage&)> on_progress{};
 };
@@ -51,10 +55,13 @@ struct audit_options {
 struct audit_totals {
   std::size_t scanned = 0;
   std::size_t rewritten = 0;
+  /// The parents whose counts could not be checked, as their children never stopped changing.
+  std::size_t busy_parents = 0;
   usage used{};
 };
 
-/// Checks every item, in constant memory and while others write. It takes no lease.
+/// Checks every item, while others write. It takes no lease. Its memory is constant, apart from
+/// some for each parent whose children lie in other partitions.
 task<audit_totals> audit_table(session& call, const table& home, entity_list entities,
                                const audit_options& options);
 

@@ -34,6 +34,7 @@ class step_loader {
         {"add_index", {}, {}, &step_loader::load_add_index},
         {"drop_index", {}, {}, &step_loader::load_drop_index},
         {"rebuild_keys", {}, {}, &step_loader::load_rebuild_keys},
+        {"rebuild_links", {}, {}, &step_loader::load_rebuild_links},
         {"drop_keys", {}, {}, &step_loader::load_drop_keys},
         {"change_key", {}, {}, &step_loader::load_change_key},
         {"add_field", {"entity", "field"}, {"value"}, &step_loader::load_add_field},
@@ -132,6 +133,7 @@ class step_loader {
   void load_add_index() { change_index(made_.way == direction::up); }
   void load_drop_index() { change_index(made_.way == direction::down); }
   void load_rebuild_keys() { rebuild_keys(made_, entities()); }
+  void load_rebuild_links() { rebuild_links(made_, entities()); }
   void load_drop_keys() { drop_keys(made_, entities()); }
   void load_change_key() { change_key(made_, entities()); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "operation/fan_out.hpp"
 #include "operation/scan_segments.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
 #include "toolkit/operate/migrate/head_phases.hpp"
@@ -146,7 +147,8 @@ class migration_run {
     } else if (record && record->tree()->described().front() == tree_->described().front()) {
       head_ = record->head();
     } else {
-      head_ = co_await first_head(call_, home_);
+      const auto make = [this] { return first_head(call_, home_); };
+      head_ = co_await patiently(call_, make);
     }
     const std::size_t goal = choose_buckets();
     const bool is_canary = way_ == direction::up && goal < all_buckets;
@@ -156,6 +158,11 @@ class migration_run {
     co_await change_items(goal);
     if (!is_canary) co_await change_table(steps_.after_items, false);
     co_await finish(is_canary);
+    if (is_canary || !tree_->has_links()) co_return;
+    // Its steps may have erased parents, or changed what their children copy.
+    discarding_sink settled;
+    const auto settle = [&] { return run_settle(call_, home_, settled); };
+    co_await patiently(call_, settle);
   }
 
   task<> open_target() {
@@ -268,10 +275,11 @@ class migration_run {
   }
 
   table_sweep::rules sweep_rules(std::function<rewrite(const item&)> plan) {
-    const auto plan_and_trim = [this, plan = std::move(plan)](const item& stored) {
+    const auto plan_and_trim = [this, plan = std::move(plan),
+                                has_links = tree_->has_links()](const item& stored) {
       rewrite change = plan(stored);
-      // Each segment holds a page of these, and only a dry run looks at the item afterwards.
-      if (!options_.dry_run) change.plan.known_item.reset();
+      // Each segment holds a page of these, and only a dry run or a link needs the item afterwards.
+      if (!options_.dry_run && !has_links) change.plan.known_item.reset();
       return change;
     };
     return {
@@ -411,12 +419,18 @@ task<migration_report> rehearse_migration(session& call, const migration_job& jo
 
 task<> ensure_record(session& call, const schema_view& schema, const migration_options& options) {
   const table& home = *schema.home;
+  // Links can be published with no migration only while there are no items to count.
+  if (std::ranges::any_of(schema.entities, &entity_model::is_related)) {
+    const bool was_empty = co_await start_record(call, schema, {});
+    if (was_empty) co_return;
+  }
   lease held(call, home, options.lease);
   const auto publish = [&]() -> task<> {
     table_state state = co_await read_state(call, home);
     if (state.version != 0 || state.recorded.unfinished) co_return;
     publish_first(state.draft, schema, true);
-    schema_head head = co_await first_head(call, home);
+    const auto make = [&] { return first_head(call, home); };
+    schema_head head = co_await patiently(call, make);
     co_await held.commit(record_writes(home, head, *state.draft.tree()));
     call.settings.schemas.forget(home.name());
   };

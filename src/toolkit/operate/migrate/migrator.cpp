@@ -1,6 +1,7 @@
 // Migrations that are written in C++.
 
 #include "schema/item_writing.hpp"
+#include "schema/related_entities.hpp"
 #include "schema/stored_forms.hpp"
 #include "toolkit/operate/migrate/migration_set.hpp"
 #include "toolkit/operate/migrate/plan.hpp"
@@ -75,11 +76,15 @@ operate::script compile_code(const std::vector<code_step>& steps, bool repeatabl
 
 /// A declared schema's entities, compiled.
 struct compiled_schema {
-  explicit compiled_schema(const declared_schema& declared) : view{declared.home, {}} {
-    for (const entity_spec& spec : declared.entities)
+  explicit compiled_schema(const declared_schema& declared)
+      : compiled_schema(*declared.home, declared.entities) {}
+  compiled_schema(const table& home, std::span<const entity_spec> entities)
+      : related(std::make_unique<related_entities>(entities)), view{&home, {}} {
+    for (const entity_spec& spec : related->specs())
       view.entities.push_back(models.emplace_back(compile_entity(spec)).get());
   }
 
+  std::unique_ptr<related_entities> related;
   std::vector<std::shared_ptr<const entity_model>> models;
   operate::schema_view view;
 };
@@ -110,7 +115,7 @@ operate::known_migration declared_migration(const std::string& name, const decla
 
 struct migrator::parts {
   client db;
-  std::vector<std::shared_ptr<const entity_model>> models;
+  compiled_schema schema;
   operate::migration_set known;
 
   [[nodiscard]] auto executor(const std::stop_token& stop) const {
@@ -121,12 +126,9 @@ struct migrator::parts {
 };
 
 migrator::migrator(client db, const table& home, std::span<const entity_spec> entities) {
-  std::vector<std::shared_ptr<const entity_model>> models;
-  operate::schema_view schema{&home, {}};
-  for (const entity_spec& spec : entities)
-    schema.entities.push_back(models.emplace_back(compile_entity(spec)).get());
-  parts_ = std::make_shared<parts>(
-      parts{std::move(db), std::move(models), operate::migration_set(std::move(schema))});
+  compiled_schema schema(home, entities);
+  operate::migration_set known(schema.view);
+  parts_ = std::make_shared<parts>(parts{std::move(db), std::move(schema), std::move(known)});
 }
 
 result<void> migrator::add(const migration& coded) {

@@ -57,6 +57,7 @@ class entity_planner {
     plan_fields(of_.former->spec.fields, of_.entity->spec.fields, {});
     plan_keys();
     plan_uniques();
+    plan_relationships();
   }
 
  private:
@@ -199,7 +200,7 @@ class entity_planner {
       draft_.unused.computed.erase(computed);
     } else if (!is_member && !field.default_value.empty() && field.has_attribute()) {
       draft_.plan.making.push_back(field_step("add_field", field.name));
-    } else if (is_required) {
+    } else if (is_required && !field.is_kept()) {
       draft_.questions.push_back(concat(
           name, " is new and required, and no stored item has it: give it a `default`, ",
           is_member ? "" : concat("pass --compute ", name, "=FORMULA, "), "or make it optional"));
@@ -268,6 +269,15 @@ class entity_planner {
         draft_.plan.breaking.push_back(
             field_step("drop_unique", of_.former->uniques[i].field->name));
     }
+  }
+
+  void plan_relationships() {
+    if (relationship_terms(*of_.former) == relationship_terms(*of_.entity)) return;
+    draft_.plan.making.push_back(entity_step("rebuild_links"));
+    add_once(draft_.plan.notes,
+             "Old code keeps the new relationships from the start. Code that declares a new count, "
+             "sum, sequence or copy gets index_not_ready until the migration has finished, and so "
+             "does the erase of a parent by a new link.");
   }
 
   entity_pair of_;

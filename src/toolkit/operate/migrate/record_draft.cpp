@@ -97,7 +97,8 @@ bool only_adds(const entity_model& earlier, const entity_model& later) {
   return is_same_entity(earlier, later) &&
          std::cmp_equal(link.pairs().size(), std::ranges::count_if(earlier.fields, is_stored)) &&
          std::ranges::all_of(link.changed(), changes_only_default) &&
-         link.later_rules().includes(link.earlier_rules());
+         link.later_rules().includes(link.earlier_rules()) &&
+         std::ranges::includes(relationship_terms(later), relationship_terms(earlier));
 }
 
 record_draft::record_draft(std::shared_ptr<const version_tree> stored, std::string_view table_name)
@@ -127,6 +128,11 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
           entry.entity->spec.name,
           "the migration changes the entity's primary key, or a value in it, which needs a "
           "change_key step");
+  require(!entry.steps.moves_items ||
+              (earlier.model().spec.inbound.empty() && entry.entity->spec.inbound.empty()),
+          entry.entity->spec.name,
+          "a parent cannot get another primary key while its children name it by that; remove the "
+          "links to it first, and add them again afterwards");
   const std::size_t number = count() + 1;
   const bool changes_items =
       link.changes_items() ||
@@ -175,8 +181,11 @@ std::size_t record_draft::add(std::size_t parent, std::span<const version_entry>
       if (std::optional<item> changed = describe(entry, *entity, parent))
         described.emplace_back(std::move(*changed));
     } else {
-      described.emplace_back(without_blanks(
-          {{"id", next_id}, {"shape", describe_shape(*entry.entity)}, {"assumed", is_assumed}}));
+      // Items that are there already are in no ledger, until a later version has brought them in.
+      const value shape =
+          is_assumed ? describe_unrelated_shape(*entry.entity) : describe_shape(*entry.entity);
+      described.emplace_back(
+          without_blanks({{"id", next_id}, {"shape", shape}, {"assumed", is_assumed}}));
       ++next_id;
     }
   }

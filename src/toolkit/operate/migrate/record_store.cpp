@@ -1,78 +1,23 @@
 #include "toolkit/operate/migrate/record_store.hpp"
 
-#include "monotable/ids.hpp"
-#include "request/table_requests.hpp"
 #include "toolkit/operate/migrate/publishing.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
 
 namespace monotable::toolkit::operate {
-namespace {
-
-write_action put_bookkeeping(const table& home, const std::string& name, item attributes) {
-  attributes.merge(bookkeeping_key(home, name, {}));
-  write_action action{.home = &home};
-  action.put(attributes);
-  return action;
-}
-
-/// Whether the ARN is of a real account, as it is where a tunnel on loopback leads to AWS.
-bool is_real_table(std::string_view arn) {
-  return arn.starts_with("arn:aws") && !arn.contains(":000000000000:") &&
-         !arn.contains(":123456789012:");
-}
-
-}  // namespace
-
 task<std::shared_ptr<const schema_record>> read_record(session& call, const table& home) {
   return patiently(call, [&call, &home] { return read_schema_record(call, home); });
-}
-
-task<schema_head> first_head(session& call, const table& home) {
-  schema_head head{.id = generate_id(id_kind::ulid),
-                   .lease = call.settings.default_lease,
-                   .current = 1,
-                   .present = {1}};
-  if (head.lease >= usual_lease) co_return head;
-  const auto describe = [&] {
-    return send_read(call, "DescribeTable", table_name_body(call.context, home, {}));
-  };
-  const json_document described = co_await patiently(call, describe);
-  if (is_real_table(described["Table"]["TableArn"].text())) head.lease = usual_lease;
-  co_return head;
-}
-
-std::vector<write_action> record_writes(const table& home, schema_head& head,
-                                        const version_tree& tree) {
-  std::vector<write_action> writes;
-  for (; head.count < tree.described().size(); ++head.count) {
-    writes.push_back(put_bookkeeping(home, version_name(head, head.count + 1),
-                                     pack_version(tree.described()[head.count])));
-  }
-  ++head.serial;
-  writes.push_back(put_bookkeeping(home, head_name(), describe_head(head)));
-  return writes;
 }
 
 task<bool> start_record(session& call, const schema_view& schema,
                         std::vector<applied_migration> applied) {
   const table& home = *schema.home;
-  json_writer out;
-  call.context.open(out, home);
-  out.key("Limit").raw("1").key("ConsistentRead").raw("true");
-  const response scanned = co_await send(call, "Scan", call.context.close(out, {}), effect::read);
-  if (!scanned.body["Items"].elements().empty()) co_return false;
-
   record_draft draft(nullptr, home.name());
   publish_first(draft, schema, false);
-  schema_head head = co_await first_head(call, home);
-  std::vector<write_action> writes = record_writes(home, head, *draft.tree());
   for (applied_migration& one : applied) one.applied_at = to_iso8601(call.world.now());
-  if (!applied.empty()) writes.push_back(history{std::move(applied), {}}.put(home));
-  for (write_action& write : writes) write.guard = not_exists(path(home.key().attributes[0].name));
-  const response written = co_await send(
-      call, "TransactWriteItems", transaction_body(call.context, writes), effect::repeatable_write);
-  call.settings.schemas.forget(home.name());
-  co_return !written.refusal;
+  std::vector<write_action> others;
+  if (!applied.empty()) others.push_back(history{std::move(applied), {}}.put(home));
+  const auto start = [&] { return record_empty_table(call, home, *draft.tree(), others); };
+  co_return co_await patiently(call, start);
 }
 
 }  // namespace monotable::toolkit::operate

@@ -10,6 +10,7 @@
 #include "toolkit/support/text/field_output.hpp"
 #include "versions/field_conversion.hpp"
 #include "versions/formula.hpp"
+#include "versions/recorded_shape.hpp"
 #include "versions/shape_rules.hpp"
 
 namespace monotable::toolkit::operate {
@@ -153,6 +154,18 @@ void rebuild_keys(script& to, entity_pair of) {
       add_making(to, of, concat("rebuild the index keys of ", of.entity->spec.name));
   if (shape_rules(*of.former).includes(shape_rules(*of.entity))) steps.rebuilds = true;
   warn_of_key_only_fields(to, of);
+}
+
+void rebuild_links(script& to, entity_pair of) {
+  add_making(to, of, concat("bring the relationships of ", of.entity->spec.name, " in line"));
+  for (const field_model& field : of.entity->fields) {
+    const field_model* old = of.former->field_stored_as(field.stored_name);
+    if (old == nullptr || old->is_kept() || to.way == direction::down) continue;
+    if (field.is_tally() || field.upkeep == field_upkeep::copy) {
+      to.losses.push_back(concat("overwrite ", full_name(*of.entity, field.name),
+                                 ", which old code may see incomplete until the migration ends"));
+    }
+  }
 }
 
 name_list abandoned_keys(entity_pair of) {

@@ -21,6 +21,7 @@ named_field field_at(const entity_model& entity, std::string_view text);
 /// Asks for the attributes that templates and constants fill.
 void rebuild_keys(script& to, entity_pair of);
 /// Removes those that only the former entity has.
+void rebuild_links(script& to, entity_pair of);
 void drop_keys(script& to, entity_pair of);
 name_list abandoned_keys(entity_pair of);
 void change_key(script& to, entity_pair of);

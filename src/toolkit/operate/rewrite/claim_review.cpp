@@ -22,7 +22,7 @@ struct dispute {
 bool declares_claim(const entity_model& entity, const item& stored, const item& claim_key) {
   const item fields = read_fields(entity, value_reader(stored), entity.claim_inputs);
   return std::ranges::any_of(entity.uniques, [&](const unique_model& unique) {
-    return has(claim_keys(entity, unique, fields), claim_key);
+    return has(claims_held(entity, unique, fields), claim_key);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "request/transaction_plan.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
+#include "toolkit/operate/rewrite/related_rewrites.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 
@@ -36,7 +37,8 @@ struct table_sweep::batch {
 
   batch(const std::deque<rewrite>& queue, std::size_t most, timestamp now) {
     for (const rewrite& next : queue) {
-      if (next.fault || count() == most || bytes > bytes_in_a_transaction) break;
+      if (next.fault || next.plan.transition || count() == most || bytes > bytes_in_a_transaction)
+        break;
       for (transaction_step& step : transaction_steps({&next.plan, 1}, now))
         actions.push_back(std::move(step.action));
       actions.insert(actions.end(), next.checks.begin(), next.checks.end());
@@ -153,6 +155,7 @@ task<std::vector<rewrite>> table_sweep::prepare(std::span<const item> items) {
       rewrites.push_back({.before = stored, .fault = planned.error()});
     } else if (planned->is_due()) {
       rewrites.push_back(std::move(*planned));
+      add_transition(rewrites.back(), {rules_.versions, rules_.version}, call_.world.now());
     }
   }
   co_await review_claims(call_, pacer_, home_, {entities_, rules_.versions, rules_.version},
@@ -216,7 +219,7 @@ task<> table_sweep::plan_again(std::deque<rewrite>& queue, const batch& sent,
 
 task<bool> table_sweep::write_in_order(std::deque<rewrite> queue, progress_mark* mark) {
   // Each refusal brings the item as it is at that moment, so there is nothing to gain by waiting.
-  const int most_refusals = 5 * call_.settings.max_conflict_attempts;
+  const int most_refusals = call_.settings.max_conflict_attempts;
   int refusals = 0;
   std::size_t batch_size = rewrites_in_a_transaction;
   const auto note_refusal = [&] {
@@ -226,6 +229,8 @@ task<bool> table_sweep::write_in_order(std::deque<rewrite> queue, progress_mark*
   while (!queue.empty()) {
     if (refusals > most_refusals)
       queue.front().fault.emplace(errc::contention, "other writers kept changing it");
+    if (!queue.front().fault && queue.front().plan.transition)
+      co_await complete_rewrite(call_, pacer_, queue.front(), refusals > 0);
     if (queue.front().fault) {
       rules_.on_fault(queue.front().before, *queue.front().fault);
       co_return false;
@@ -261,6 +266,21 @@ task<bool> table_sweep::write_in_order(std::deque<rewrite> queue, progress_mark*
   co_return true;
 }
 
+/// Transactions on one parent would only conflict, so those of its children take turns.
+task<bool> table_sweep::write_in_turn(std::deque<rewrite> one) {
+  std::vector<std::string> parents;
+  if (one.front().plan.transition) parents = parents_of(one.front());
+  const auto is_busy = [this](const std::string& parent) { return busy_parents_.contains(parent); };
+  while (std::ranges::any_of(parents, is_busy)) {
+    check_going();
+    co_await wait(call_, backoff(call_.world, conflict_base, 3));
+  }
+  busy_parents_.insert(parents.begin(), parents.end());
+  const bool done = co_await write_in_order(std::move(one), nullptr);
+  for (const std::string& parent : parents) busy_parents_.erase(parent);
+  co_return done;
+}
+
 task<bool> table_sweep::write(std::vector<rewrite> rewrites) {
   bool all = true;
   auto next = rewrites.begin();
@@ -274,7 +294,7 @@ task<bool> table_sweep::write(std::vector<rewrite> rewrites) {
       one.push_back(std::move(*next));
       ++next;
       if (!one.front().is_due()) continue;
-      const bool done = co_await write_in_order(std::move(one), nullptr);
+      const bool done = co_await write_in_turn(std::move(one));
       all = all && done;
     }
     --lanes;

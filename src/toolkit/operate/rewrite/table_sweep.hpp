@@ -3,6 +3,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <set>
 
 #include "operation/bulk_pacer.hpp"
 #include "operation/send.hpp"
@@ -87,6 +88,7 @@ class table_sweep {
 
   task<> run_segment(const std::function<task<>(std::size_t)>& work, std::size_t segment);
   task<response> send_patiently(std::string_view operation, std::string body, effect repeat);
+  task<bool> write_in_turn(std::deque<rewrite> one);
   task<response> send_batch(const batch& sent);
   task<> plan_again(std::deque<rewrite>& queue, const batch& sent, const response& refusal);
   task<> check_segment_has_ended(const item& start);
@@ -101,6 +103,7 @@ class table_sweep {
   read_spec scan_;
   read_plan scan_plan_;
   std::size_t running_ = 0;
+  std::set<std::string> busy_parents_;
   std::exception_ptr failure_;
 };
 

@@ -26,7 +26,7 @@ class entity_loader {
     const auto options =
         in_.read_options(*entry_.content,
                          {"key", "indexes", "fields", "attributes", "composites", "constants",
-                          "marked_as", "shares_keys", "expect", "inferred"},
+                          "marked_as", "shares_keys", "expect", "inferred", "links"},
                          {"fields"});
     const auto declared = in_.entries(options["fields"]);
     if (declared.size() > max_fields || (declared.empty() && options["fields"] != nullptr)) {
@@ -45,6 +45,7 @@ class entity_loader {
     for (const auto& [name, pattern] : in_.entries(options["composites"]))
       parts_.add_fill(in_.problems, *pattern, {name->text, in_.text(pattern), purpose::composite});
     for (const auto& constant : in_.entries(options["constants"])) load_constant(constant);
+    for (const auto& link : in_.entries(options["links"])) load_link(link);
     const std::string_view marker =
         options["marked_as"] != nullptr ? in_.text(options["marked_as"]) : entry_.key->text;
     const bool shares_keys = in_.flag(options["shares_keys"]);
@@ -64,12 +65,19 @@ class entity_loader {
                      storage.keep(constants_),
                      shares_keys};
     spec.expected = expected;
+    spec.links = storage.keep(parts_.links);
     spec.inferred = storage.keep(inferred);
     const yaml_node* key = options["key"];
     check_rules(spec, key != nullptr ? *key : *entry_.key);
     const entity_model* model = in_.problems.count() == before ? compile(spec) : nullptr;
-    if (model == nullptr || conditions_.empty()) return model;
+    if (model == nullptr || (conditions_.empty() && parts_.unique_conditions.empty())) return model;
     spec.sparse = load_conditions(*model);
+    for (const auto& [position, when] : parts_.unique_conditions) {
+      in_.problems.check(*when, [&] {
+        parts_.uniques[position].when.held = &storage.keep(parse_condition(*model, when->text));
+      });
+    }
+    spec.uniques = storage.keep(parts_.uniques);
     return in_.problems.count() == before ? compile(spec) : nullptr;
   }
 
@@ -149,6 +157,20 @@ class entity_loader {
     }
   }
 
+  void load_link(const node_reader::entry& entry) {
+    const auto terms = in_.read_options(*entry.content, {"to", "by", "on_delete"}, {"to", "by"});
+    link_spec link{.name = entry.key->text,
+                   .to = context_.entity_names[in_.choice(terms["to"], context_.entity_names)],
+                   .rule = in_.enumerator(terms["on_delete"], on_delete::refuse)};
+    in_.problems.check(*entry.key, [&] {
+      check_room_for_link(parts_.links.size(), link.name);
+      for (const yaml_node* field : in_.elements(terms["by"]))
+        link.add_field(parts_.field_names[in_.choice(field, parts_.field_names)]);
+    });
+    parts_.links.push_back(link);
+    parts_.link_nodes.push_back(entry.key);
+  }
+
   void load_constant(const node_reader::entry& entry) {
     in_.problems.check(*entry.content, [&] {
       check_room_for_constant(constants_.size(), entry.key->text);
@@ -173,6 +195,12 @@ class entity_loader {
       problems.check(*parts_.field_nodes[i], [&] { check_field(spec, parts_.fields[i]); });
     for (std::size_t i = 0; i < parts_.uniques.size(); ++i)
       problems.check(*parts_.unique_nodes[i], [&] { check_unique(spec, parts_.uniques[i]); });
+    for (std::size_t i = 0; i < spec.links.size(); ++i)
+      problems.check(*parts_.link_nodes[i], [&] { check_link(spec, spec.links[i]); });
+    for (std::size_t i = 0; i < parts_.fields.size(); ++i) {
+      if (parts_.fields[i].is_kept())
+        problems.check(*parts_.field_nodes[i], [&] { check_kept_field(spec, parts_.fields[i]); });
+    }
   }
 
   std::span<const sparse_spec> load_conditions(const entity_model& model) {
@@ -182,7 +210,7 @@ class entity_loader {
         check_sparse(model.spec, when.key->text);
         sparse.push_back(
             {.index = when.key->text,
-             .held = &context_.storage.keep(parse_condition(model, when.content->text))});
+             .test = {.held = &context_.storage.keep(parse_condition(model, when.content->text))}});
       });
     }
     return sparse;

@@ -6,6 +6,7 @@
 #include "toolkit/schema/file/structure_list.hpp"
 #include "toolkit/schema/file/vocabulary.hpp"
 #include "toolkit/support/text/cpp_text.hpp"
+#include "toolkit/support/text/expression_language.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "toolkit/support/text/field_output.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
@@ -63,9 +64,13 @@ void load_unique(const field_loading& to, const yaml_node& given) {
   to.entity->unique_nodes.push_back(&given);
   if (!has_terms) return;
 
-  const auto terms = in.read_options(given, {"within", "ignore_case", "claim", "marked_as"});
+  const auto terms =
+      in.read_options(given, {"within", "ignore_case", "claim", "marked_as", "when", "namespace"});
   const name_list& fields = to.entity->field_names;
   unique.marked_as = in.text(terms["marked_as"]);
+  unique.name_space = in.text(terms["namespace"]);
+  if (!in.text(terms["when"]).empty())
+    to.entity->unique_conditions.emplace_back(to.entity->uniques.size() - 1, terms["when"]);
   unique.ignore_case = in.flag(terms["ignore_case"]);
   for (const yaml_node* pattern : in.elements(terms["claim"]))
     in.problems.check(*pattern, [&] { unique.add_claim_template(in.text(pattern)); });
@@ -81,6 +86,9 @@ printed print_unique(const declared_field& one) {
   if (unique->ignore_case) set_entry(terms, "ignore_case", plain_node("true"));
   if (!unique->claim.empty()) set_entry(terms, "claim", list_of(unique->claim, string_node));
   if (!unique->marked_as.empty()) set_entry(terms, "marked_as", name_node(unique->marked_as));
+  if (!unique->name_space.empty()) set_entry(terms, "namespace", name_node(unique->name_space));
+  if (const condition when = unique->when.get(); !when.empty())
+    set_entry(terms, "when", string_node(print_condition(when)));
   return terms.children.empty() ? plain_node("true") : terms;
 }
 
@@ -92,7 +100,42 @@ std::string declare_unique(const declared_field& one, const cpp_spelling& cpp) {
   if (!unique.claim.empty())
     terms.push_back(".claim = " + cpp_list(unique.claim, cpp.key_template));
   if (!unique.marked_as.empty()) terms.push_back(".marked_as = " + cpp_string(unique.marked_as));
+  if (!unique.name_space.empty()) terms.push_back(".name_space = " + cpp_string(unique.name_space));
+  if (const condition when = unique.when.get(); !when.empty())
+    return method_call("unique", one, cpp,
+                       concat("{", join(terms), "}, ", cpp.test(one.entity->name, when)));
   return method_call("unique", one, cpp, terms.empty() ? "" : concat("{", join(terms), "}"));
+}
+
+template <field_upkeep Upkeep>
+void load_upkeep(const field_loading& to, const yaml_node& given) {
+  if (to.field.is_kept())
+    to.in.problems.add(given, "a field is only one of a count, a sum, a sequence and a copy");
+  to.field.upkeep = Upkeep;
+  to.field.follows = to.in.text(&given);
+}
+
+template <field_upkeep Upkeep>
+printed print_upkeep(const declared_field& one) {
+  return name_if_any(one.field.upkeep == Upkeep ? one.field.follows : "");
+}
+
+std::string declare_upkeep(const declared_field& one, const cpp_spelling& cpp) {
+  const field_spec& field = one.field;
+  std::string arguments = cpp.followed(field);
+  if (const condition where = field.counts_where.get(); !where.empty())
+    arguments += ", " + cpp.test(names_followed_by(field).entity, where);
+  return method_call(word_for(field.upkeep), one, cpp, arguments);
+}
+
+template <field_upkeep Upkeep>
+constexpr field_option upkeep_option(std::string_view word, std::string_view description) {
+  return {.word = word,
+          .json_schema = R"({"type": "string"})",
+          .description = description,
+          .load = load_upkeep<Upkeep>,
+          .print = print_upkeep<Upkeep>,
+          .declare = declare_upkeep};
 }
 
 void load_default(const field_loading& to, const yaml_node& given) {
@@ -252,6 +295,27 @@ constexpr auto all_options = std::to_array<field_option>({
          [](const declared_field& one, const cpp_spelling& cpp) {
            return method_call("references", one, cpp, cpp_string(one.field.references));
          }},
+
+    upkeep_option<field_upkeep::count>("count", "Kept as the number of children: Entity.link"),
+    upkeep_option<field_upkeep::sum>("sum", "Kept as the sum over the children: Entity.link.field"),
+    upkeep_option<field_upkeep::sequence>("sequence",
+                                          "Numbered from the parent's counter: link.field"),
+    upkeep_option<field_upkeep::copy>("copy", "Kept equal to the parent's field: link.field"),
+
+    {.word = "where",
+     .json_schema = R"({"type": "string"})",
+     .description = "The children that a count or sum takes in",
+     // It is on another entity's fields, so it is parsed when all have loaded.
+     .load =
+         [](const field_loading& to, const yaml_node& given) {
+           if (!to.field.is_tally()) to.in.problems.add(given, "`where` needs a count or a sum");
+         },
+     .print =
+         [](const declared_field& one) {
+           const condition where = one.field.counts_where.get();
+           return where.empty() ? printed() : string_node(print_condition(where));
+         },
+     .declare = nullptr},
 
     {.word = "alias",
      .json_schema = R"({"type": "string"})",

@@ -32,10 +32,14 @@ struct declared_field {
   const field_spec& field;
 };
 
-/// How a generated header spells what an entity's declaration names. Each gives a string literal.
+/// How a generated header spells what an entity's declaration names. All but the last give a string
+/// literal.
 struct cpp_spelling {
   function_ref<std::string(std::string_view field)> member;
   function_ref<std::string(std::string_view pattern)> key_template;
+  function_ref<std::string(const field_spec& kept)> followed;
+  /// Gives a lambda that returns a condition on an entity's fields.
+  function_ref<std::string(std::string_view entity, const condition&)> test;
 };
 
 /// The texts in braces, each spelt by `spell`.

@@ -5,6 +5,7 @@
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "toolkit/schema/file/entity_loader.hpp"
 #include "toolkit/schema/file/key_example.hpp"
+#include "toolkit/schema/file/relationship_loader.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
 #include "value/attempt.hpp"
@@ -54,6 +55,8 @@ class schema_loader {
         names_in(entities, [](const auto& entry) { return std::string_view(entry.key->text); });
     for (std::size_t i = 0; i < std::min(entities.size(), max_entities); ++i)
       load_entity(entities[i]);
+    if (schema_.entities.size() == entities.size())
+      relate_entities(schema_, entities, in_.problems);
     const auto patterns = in_.entries(top["patterns"]);
     if (patterns.size() > max_patterns) {
       in_.problems.add(*patterns[max_patterns].key, "a schema has at most 2000 patterns");
@@ -243,6 +246,13 @@ class schema_loader {
 }  // namespace
 
 schema_file schema_file::from_tree(std::shared_ptr<const yaml_node> root, problem_list& problems) {
+  const std::size_t faults = problems.count();
+  schema_file schema = from_draft(std::move(root), problems);
+  if (problems.count() == faults) check_routes_to_children(schema, problems);
+  return schema;
+}
+
+schema_file schema_file::from_draft(std::shared_ptr<const yaml_node> root, problem_list& problems) {
   schema_file schema;
   schema.root = std::move(root);
   schema_loader(schema, problems).load(*schema.root);

@@ -42,6 +42,9 @@ class schema_file {
   static schema_file load(const std::string& path);
   /// Records the faults, and has whatever loaded in spite of them.
   static schema_file from_tree(std::shared_ptr<const yaml_node> root, problem_list& problems);
+  /// The same for a file that is being designed, whose links may still lack the keys that they
+  /// need.
+  static schema_file from_draft(std::shared_ptr<const yaml_node> root, problem_list& problems);
 
   /// Throws with a suggestion if there is none.
   [[nodiscard]] const entity_model& entity(std::string_view name) const;

@@ -95,6 +95,17 @@ yaml_node fills_node(const entity_spec& entity, fill_spec::purpose use) {
   return fills;
 }
 
+yaml_node links_node(const entity_spec& entity) {
+  yaml_node links = map_node();
+  for (const link_spec& link : entity.links) {
+    set_entry(links, link.name,
+              inline_map_node({{"to", name_node(link.to)},
+                               {"by", list_of(link.by)},
+                               {"on_delete", name_node(word_for(link.rule))}}));
+  }
+  return links;
+}
+
 yaml_node workload_node(const workload_spec& expected) {
   yaml_node terms = inline_map_node();
   for (const auto& [word, member] : workload_amounts)
@@ -198,6 +209,7 @@ class yaml_writer {
     for (const constant_spec& constant : entity.constants)
       set_entry(constants, constant.attribute, value_node(constant.content.get()));
     set_if_any(node, "constants", std::move(constants));
+    set_if_any(node, "links", links_node(entity));
     set_if_any(node, "inferred", list_of(entity.inferred));
     set_if_any(node, "expect", workload_node(entity.expected));
     set_entry(node, "fields", fields_node(&entity, entity.fields));

@@ -180,8 +180,7 @@ void value_record::assign(item object, conventions& file) {
 
 void value_record::complete() {
   for (const field_model& field : entity_.fields) {
-    if (field.is_required() && field.role != field_role::generated &&
-        fields[field.position].is_null()) {
+    if (field.must_be_given() && fields[field.position].is_null()) {
       fail(errc::invalid_value, "this required field has no value", field.name);
     }
     const bool starts_empty =

@@ -1,0 +1,100 @@
+#include "request/contribution.hpp"
+
+#include <algorithm>
+
+#include "expression/evaluate.hpp"
+#include "monotable/detail/value/value_helpers.hpp"
+#include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
+#include "value/attempt.hpp"
+
+namespace monotable::detail {
+
+std::optional<item> parent_key(field_list by, const entity_model& parent, const item& fields) {
+  item parts;
+  for (std::size_t i = 0; i < by.size(); ++i) {
+    const value* plain = find(fields, by[i]->name);
+    if (plain == nullptr || plain->is_null()) return std::nullopt;
+    const field_model& part = *parent.key_fields.at(i);
+    parts.emplace(part.name, as_read_back(part, *plain));
+  }
+  return primary_key(parent, parts);
+}
+
+std::optional<item> parent_key(const table_version& table, const entity_model& child,
+                               const link_model& link, const item& stored) {
+  const entity_model& parent = table.at(table.entity_named(link.spec->to)).model();
+  return within(link.spec->name, [&] {
+    return parent_key(link.by, parent, read_fields(child, value_reader(stored), link.by));
+  });
+}
+
+std::optional<contribution> contribution_of(const table_version& table, const entity_model& child,
+                                            const link_model& link, const item& stored) {
+  std::optional<item> key = parent_key(table, child, link, stored);
+  if (!key) return std::nullopt;
+  contribution made{&link, &table.entity_named(link.spec->to), std::move(*key), {}};
+  if (link.spec->rule == on_delete::keep) return made;
+
+  item fields = read_fields(child, value_reader(stored), link.inputs);
+  made.amounts[children_entry(child.spec.name, link.spec->name)] = 1;
+  for (const tally_model& tally : link.tallies) {
+    if (!holds(tally.where, fields)) continue;
+    made.amounts[tally_entry(tally.attribute)] =
+        tally.summed != nullptr ? amount_in(fields, tally.summed->name) : 1;
+  }
+  list copied;
+  for (const field_model* copy : link.copies) copied.push_back(fields[std::string(copy->name)]);
+  if (!copied.empty()) made.amounts[copies_entry(child.spec.name, link.spec->name, copied)] = 1;
+  return made;
+}
+
+std::vector<contribution> readable_contributions(const table_version& table,
+                                                 const entity_model& child, const item& stored) {
+  std::vector<contribution> all;
+  for (const link_model& link : child.links) {
+    const auto read = [&] { return contribution_of(table, child, link, stored); };
+    if (auto one = attempt(read).value_or(std::nullopt)) all.push_back(std::move(*one));
+  }
+  return all;
+}
+
+const field_model& source_of_kept(const field_model& kept, const entity_model& parent) {
+  return parent.field(names_followed_by(kept).field);
+}
+
+list values_to_copy(const link_model& link, const entity_model& parent, const item& stored) {
+  list values;
+  for (const field_model* copy : link.copies) {
+    const field_model* source = &source_of_kept(*copy, parent);
+    item fields = read_fields(parent, value_reader(stored), {&source, 1});
+    values.push_back(as_read_back(*copy, fields[std::string(source->name)]));
+  }
+  return values;
+}
+
+std::vector<child_link> links_to(const table_version& table, const entity_model& parent) {
+  std::vector<child_link> all;
+  for (const inbound_link& inbound : parent.spec.inbound) {
+    const lineage& entity = table.entity_named(inbound.child);
+    const entity_model& child = table.at(entity).model();
+    const std::size_t position = link_position(child.spec, inbound.link);
+    if (position < child.links.size()) all.push_back({entity, child, child.links[position]});
+  }
+  return all;
+}
+
+bool has_stale_copies(const child_link& children, const entity_model& parent, const item& stored) {
+  if (children.link.copies.empty()) return false;
+  const std::string_view child = children.child.spec.name;
+  const std::string_view link = children.link.spec->name;
+  const std::string prefix = copies_prefix(child, link);
+  const std::string right =
+      copies_entry(child, link, values_to_copy(children.link, parent, stored));
+  return std::ranges::any_of(stored, [&](const auto& attribute) {
+    const std::string& name = attribute.first;
+    return name.starts_with(prefix) && name != right && amount_in(stored, name) > 0;
+  });
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,127 @@
+#include "request/parent_action.hpp"
+
+#include <algorithm>
+
+#include "monotable/ids.hpp"
+#include "request/restatement.hpp"
+#include "schema/ledger.hpp"
+#include "versions/item_conversion.hpp"
+
+namespace monotable::detail {
+namespace {
+
+/// Whether the attribute is a number key that always equals the field, so that DynamoDB can compute
+/// it alike.
+bool is_twin_of(const attribute_model& attribute, const attribute_group& group) {
+  const auto is_required = [](const field_model* part) { return part->is_required(); };
+  return attribute.type == key_type::number && attribute.parts.front().shards == 0 &&
+         group.when.empty() && std::ranges::all_of(group.parts, is_required);
+}
+
+/// The attributes that have the field's value. Nothing if others depend on it in another way.
+std::optional<std::set<std::string>> attributes_equal_to(const field_model& field,
+                                                         const entity_version& version) {
+  const auto has_old_keys = [](const lingering_rules& left) { return !left.attributes.empty(); };
+  if (std::ranges::any_of(version.lingering, has_old_keys)) return std::nullopt;
+  std::set<std::string> names{std::string(field.stored_name)};
+  for (const attribute_group& group : version.model().groups) {
+    if (has(group.tested, &field)) return std::nullopt;
+    for (const attribute_model* attribute : group.attributes) {
+      if (!attribute->is_derived() || !std::ranges::contains(attribute->parts, field.position,
+                                                             &attribute_model::part::position))
+        continue;
+      if (!is_twin_of(*attribute, group)) return std::nullopt;
+      names.insert(attribute->name);
+    }
+  }
+  return names;
+}
+
+operand raised(const std::string& entry, const decimal& amount) {
+  return sum(if_not_exists(path(entry), 0), amount);
+}
+
+/// Sets the fields that mirror the changed entries. False if that needs the item's other fields.
+bool mirror_blindly(const parent_demand& demand, const entity_version& version,
+                    update_expression& changes) {
+  update_expression mirrors;
+  for (const field_model& field : version.model().fields) {
+    if (!mirrors_ledger(field)) continue;
+    const ledger_amounts& changed = field.is_tally() ? demand.amounts : demand.counters;
+    const auto found = changed.find(field.is_tally() ? tally_entry(field.stored_name)
+                                                     : std::string(field.stored_name));
+    if (found == changed.end()) continue;
+    const auto names = attributes_equal_to(field, version);
+    if (!names) return false;
+    for (const std::string& name : *names)
+      mirrors.set(path(name),
+                  field.is_tally() ? raised(found->first, found->second) : found->second);
+  }
+  changes.push(mirrors);
+  return true;
+}
+
+condition is_in_version(const entity_version& version) {
+  const entity_spec& entity = version.model().spec;
+  const path mark(mark_attribute);
+  condition test = exists(path(entity.home->key().attributes[0].name)) &&
+                   (version.mark.empty() ? not_exists(mark) : mark == version.mark);
+  if (entity.marker_attribute.empty()) return test;
+  // Another entity's item may have this key.
+  const path marker(entity.marker_attribute);
+  return test && (not_exists(marker) || marker == entity.marker_value);
+}
+
+}  // namespace
+
+std::string new_stamp() { return generate_id(id_kind::ulid); }
+
+void parent_demand::apply_to(item& stored) const {
+  for (const auto& [entry, amount] : amounts)
+    stored.insert_or_assign(entry, amount_in(stored, entry) + amount);
+  for (const auto& [attribute, last] : counters)
+    stored.insert_or_assign(counter_entry(attribute), last);
+  if (changes_ledger()) stored.insert_or_assign(std::string(ledger_stamp), new_stamp());
+}
+
+std::optional<write_action> parent_action(const parent_demand& demand, const item* stored) {
+  const table& home = demand.target().model().home();
+  write_action action{.what = write_action::verb::check, .home = &home, .key = demand.key};
+  std::set<std::string> relied_on = demand.relied_on;
+  if (demand.changes_ledger()) {
+    action.what = write_action::verb::update;
+    action.changes.set(path(ledger_stamp), new_stamp());
+  }
+  for (const auto& [entry, amount] : demand.amounts)
+    action.changes.set(path(entry), raised(entry, amount));
+  for (const auto& [attribute, last] : demand.counters)
+    action.changes.set(path(counter_entry(attribute)), last);
+  if (stored != nullptr && is_remnant(value_reader(*stored))) {
+    action.guard = path(mark_attribute) == remnant_mark;
+    return action;
+  }
+
+  const entity_version& version =
+      stored != nullptr ? *demand.entity->version_of(value_reader(*stored)) : demand.target();
+  if (!mirror_blindly(demand, version, action.changes)) {
+    if (stored == nullptr) return std::nullopt;
+    item after = *stored;
+    demand.apply_to(after);
+    after = convert_item(std::move(after), version, version);
+    std::set<std::string> ledger;
+    for (const auto& attribute : after) {
+      if (is_in_ledger(attribute.first)) ledger.insert(attribute.first);
+    }
+    action.changes.push(differences(*stored, after, ledger));
+    relied_on.merge(conversion_inputs(version, version));
+    relied_on.emplace(ledger_stamp);
+  }
+  if (stored == nullptr) {
+    action.guard = is_in_version(version);
+  } else {
+    action.guard = guard_on({version, stored}, relied_on, {});
+  }
+  return action;
+}
+
+}  // namespace monotable::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+// Relationships are kept by the table's record, whatever a program declares. A program's own
+// declarations say what it relies on, so it is refused where the table does not keep that.
+
+#include <string>
+
+#include "versions/version_tree.hpp"
+
+namespace monotable::detail {
+
+/// The links and kept fields that `own` declares and `recorded` lacks, by name.
+std::vector<std::string_view> unrecorded_relationships(const entity_model& own,
+                                                       const entity_model& recorded);
+
+/// The field of `to` that a field of `from` lives on as. Null if there is none.
+const field_model* field_across(const entity_version& from, const entity_version& to,
+                                const field_model& field);
+
+}  // namespace monotable::detail
