@@ -199,7 +199,15 @@ class fan_out {
         co_await writer.add(*command, &stored);
       }
     } while (!query.cursor.empty() && call_.fan_out_left > 0 && !writer.has_stopped());
-    co_await writer.finish(false);
+    try {
+      co_await writer.finish(false);
+    } catch (const exception& failure) {
+      // The ledger will show what became of a write whose reply was lost.
+      const auto is_lost = [](const unfinished_command& one) {
+        return one.error.code() == errc::outcome_unknown;
+      };
+      if (!std::ranges::all_of(failure.error().unfinished(), is_lost)) throw;
+    }
     co_return done.count;
   }
 

@@ -145,8 +145,15 @@ class write_run {
   task<> clear_remnants() {
     for (std::size_t i = 0; i < what_.planners.size(); ++i) {
       if (!what_.planners[i].is_blocked_by_remnant()) continue;
-      const bool is_gone =
-          co_await finish_work(call_, work_note{home_of(i), what_.planners[i].key()});
+      const work_note note{home_of(i), what_.planners[i].key()};
+      bool is_gone = false;
+      try {
+        is_gone = co_await finish_work(call_, note);
+      } catch (const exception& failure) {
+        // These two would speak of the children's writes, as if they were this one.
+        const errc code = failure.error().code();
+        if (code != errc::incomplete && code != errc::outcome_unknown) throw;
+      }
       if (!is_gone) {
         fail_command(i, {errc::has_children,
                          "an item with this key was erased, and some of its children are still to "

@@ -38,6 +38,14 @@ testInFolder("the migration in migrations.md runs", (project) => {
   project.ok("--local", "shop.db", "migrate", "up", "--yes");
 });
 
+testInFolder("the schema and commands in relationships.md work", (project) => {
+  project.write("monotable.yaml", blocks("relationships", "yaml")[0]);
+  project.env.PATH = `${dirname(program)}:${project.env.PATH}`;
+  const { status, stdout, stderr } = project.shell(blocks("relationships", "sh").join("\n"));
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /"number":1,.*"author_name":"Ann"/);
+});
+
 testInFolder("the schema in schema-file.md loads", (project) => {
   project.write("monotable.yaml", blocks("schema-file", "yaml")[0]);
   assert.match(project.ok("generate", "cpp").stdout, /struct Order \{/);

@@ -111,6 +111,17 @@ operate::known_migration migration_of(const std::string& name, const schema_vers
 
 }  // namespace
 
+void plan_migrations(const schema_version& from, schema_version& to, int serial,
+                     const operate::plan_choices& choices, const std::vector<std::string>& steps) {
+  operate::migration_plan plan = operate::plan_migration(from.view(), to.view(), choices);
+  plan.making.insert(plan.making.end(), steps.begin(), steps.end());
+  const std::string name = std::to_string(serial);
+  if (!plan.making.empty() || plan.breaking.empty())
+    to.migrations.push_back(migration_of(name + "-change", from, to, plan.making));
+  if (!plan.breaking.empty())
+    to.migrations.push_back(migration_of(name + "-cleanup", from, to, plan.breaking));
+}
+
 std::deque<schema_version> random_history(world& chance, int changes) {
   std::deque<schema_version> history;
   shape is;
@@ -123,13 +134,7 @@ std::deque<schema_version> random_history(world& chance, int changes) {
     const schema_version& from = history.back();
     if (yaml_of(is) == yaml_of(from.is) && is.purges == from.is.purges) continue;
     schema_version& to = history.emplace_back(is, schema_file::parse(yaml_of(is), "next"));
-    operate::migration_plan plan = operate::plan_migration(from.view(), to.view(), told.choices);
-    plan.making.insert(plan.making.end(), told.steps.begin(), told.steps.end());
-    const std::string name = std::to_string(serial);
-    if (!plan.making.empty() || plan.breaking.empty())
-      to.migrations.push_back(migration_of(name + "-change", from, to, plan.making));
-    if (!plan.breaking.empty())
-      to.migrations.push_back(migration_of(name + "-cleanup", from, to, plan.breaking));
+    plan_migrations(from, to, serial, told.choices, told.steps);
   }
   return history;
 }

@@ -8,6 +8,7 @@
 
 #include "simulation/simulated_world.hpp"
 #include "toolkit/operate/migrate/migration_file.hpp"
+#include "toolkit/operate/migrate/plan.hpp"
 
 namespace simulation {
 
@@ -45,6 +46,11 @@ struct schema_version {
     return {file.home, file.entities};
   }
 };
+
+/// Gives `to` the migrations that `migrate plan` would write, with `steps` added to the first.
+void plan_migrations(const schema_version& from, schema_version& to, int serial,
+                     const monotable::toolkit::operate::plan_choices& choices,
+                     const std::vector<std::string>& steps);
 
 std::deque<schema_version> random_history(world& chance, int changes);
 

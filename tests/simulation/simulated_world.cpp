@@ -90,7 +90,10 @@ void process::launch(detail::exchange& wanted) {
     way = milliseconds(world_.pick(is_runner_ ? 1000 : static_cast<int>(margin.count())));
   const bool is_late = world_.has_faults && !is_runner_ && world_.left_out == omission::none &&
                        wanted.not_after && world_.one_in(150);
-  if (is_late) way = 3 * lease;
+  if (is_late) {
+    way = 3 * lease;
+    world_.late_arrivals_end = world_.time + way;
+  }
   world_.schedule(way, &wanted, [this, &wanted, is_late] {
     execute(wanted, wanted.operation, *wanted.body, !is_late);
   });

@@ -42,6 +42,8 @@ class world {
   std::map<std::string, std::string> earlier_replies;
   std::size_t requests = 0;
   std::size_t stale_replies = 0;
+  /// By this time, every request that outlasts its lease and margin has arrived.
+  milliseconds late_arrivals_end{};
 
  private:
   struct event {

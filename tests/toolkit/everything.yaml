@@ -66,6 +66,24 @@ entities:
       seat: string
       e-mail: {type: string, unique: {claim: ["_unique#{e-mail:raw}", "_unique#"], marked_as: _Unique}}
       photo: {type: binary, format: base64}
+  Shelf:
+    key: ["SHELF#{shelf-id}", SHELF]
+    fields:
+      shelf-id: string
+      sign-text: {type: string, unique: {namespace: signs, when: "not exists(closed)"}}
+      closed: optional<bool>
+      last-slot: int
+      heavy: {type: int, count: Box.shelf, where: "`net-weight` > 10"}
+      load: {type: decimal, sum: Box.shelf.net-weight}
+  Box:
+    key: ["SHELF#{on-shelf}", "BOX#{slot:04}"]
+    links:
+      shelf: {to: Shelf, by: [on-shelf], on_delete: cascade}
+    fields:
+      on-shelf: string
+      slot: {type: int, sequence: shelf.last-slot}
+      net-weight: decimal
+      sign: {type: string, copy: shelf.sign-text}
 patterns:
   order: {entities: [Sales Order], by: [order_id, customer-id]}
   by status: {entities: [Sales Order], by: [status], range: placed, per_second: 0.5, items: 20}

@@ -5,6 +5,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/pattern_spec.hpp"
 #include "monotable/placeholders.hpp"
+#include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/attempt.hpp"
@@ -112,25 +113,24 @@ bool satisfy(const condition& when, std::span<const field_model* const> tested,
   return false;
 }
 
-void enter_sparse_indexes(const entity_model& entity, std::size_t number, item& fields) {
-  for (const attribute_group& group : entity.groups) {
-    if (group.when.empty()) continue;
-    placeholders terms;
-    static_cast<void>(group.when.render(terms));
-    // The candidates are the condition's own values, and the numbers on each side of them.
-    list candidates;
-    for (const operand& term : terms.values()) {
-      const value& named = term.literal();
-      if (named.type() == value_type::number) {
-        candidates.emplace_back(named.as_number() + decimal(number + 1));
-        candidates.emplace_back(named.as_number() - decimal(number + 1));
-      }
-      candidates.push_back(named);
+void try_to_satisfy(const entity_model& entity, const condition& when, std::size_t number,
+                    item& fields) {
+  if (when.empty()) return;
+  placeholders terms;
+  static_cast<void>(when.render(terms));
+  // The candidates are the condition's own values, and the numbers on each side of them.
+  list candidates;
+  for (const operand& term : terms.values()) {
+    const value& named = term.literal();
+    if (named.type() == value_type::number) {
+      candidates.emplace_back(named.as_number() + decimal(number + 1));
+      candidates.emplace_back(named.as_number() - decimal(number + 1));
     }
-    candidates.insert(candidates.end(), {true, false, value()});
-    int tries_left = 200;
-    satisfy(group.when, group.tested, candidates, fields, tries_left);
+    candidates.push_back(named);
   }
+  candidates.insert(candidates.end(), {true, false, value()});
+  int tries_left = 200;
+  satisfy(when, fields_in(entity, when), candidates, fields, tries_left);
 }
 
 }  // namespace
@@ -165,7 +165,17 @@ item sample_fields(const entity_model& entity, std::size_t number, sample_style 
     if (value plain = plain_sample(field, std::move(json)); !plain.is_null())
       fields.emplace(field.name, std::move(plain));
   }
-  enter_sparse_indexes(entity, number, fields);
+  // Sample 2 is left out of counts and claims, so that a change to its values is priced with them.
+  if (number != 2) {
+    for (const unique_model& unique : entity.uniques)
+      try_to_satisfy(entity, unique.when, number, fields);
+    for (const link_model& link : entity.links) {
+      for (const tally_model& tally : link.tallies)
+        try_to_satisfy(entity, tally.where, number, fields);
+    }
+  }
+  for (const attribute_group& group : entity.groups)
+    try_to_satisfy(entity, group.when, number, fields);
   return fields;
 }
 

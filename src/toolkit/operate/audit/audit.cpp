@@ -153,7 +153,7 @@ class auditor {
                     "; a change_key step moves it"));
     }
     for (const auto& [name, content] : stored) {
-      if (judge_.audited(*entity).owned.contains(name)) continue;
+      if (judge_.audited(*entity).owns(name)) continue;
       report(kind::unused_attribute, stored,
              is_key_attribute(home_, name) ? name + ", which is a key of an index" : name,
              !fault && has(options_.removed_attributes, name));
@@ -165,7 +165,7 @@ class auditor {
   void inspect_keys(const rewrite& repair, const entity_model& entity) {
     for (const auto& change : repair.plan.action.changes.actions()) {
       const std::string& name = change->target.root();
-      if (!judge_.audited(entity).owned.contains(name)) continue;
+      if (!judge_.audited(entity).owns(name)) continue;
       const value* is = find(repair.before, name);
       const value* wanted = find(repair.plan.known_item.value(), name);
       const bool is_guess = is_inferred(entity, name);

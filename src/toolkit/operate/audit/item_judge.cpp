@@ -136,7 +136,7 @@ rewrite item_judge::plan_repair(const item& stored, guesses inferred) {
   if (!has_key_of(*entity, value_reader(stored))) return {};
   const auto mend = [&](item_draft& draft) {
     for (const std::string& name : options_.removed_attributes) {
-      if (!audited_.at(entity).owned.contains(name)) draft.discard(name);
+      if (!audited_.at(entity).owns(name)) draft.discard(name);
     }
     draft.mend_keys(spares ? entity->spec.inferred : std::span<const std::string_view>());
     for (const unique_model& unique : entity->uniques) {

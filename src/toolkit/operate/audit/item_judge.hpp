@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "schema/ledger.hpp"
 #include "toolkit/operate/audit/audit.hpp"
 #include "toolkit/operate/audit/references.hpp"
 #include "toolkit/support/text/field_output.hpp"
@@ -11,6 +12,11 @@ namespace monotable::toolkit::operate {
 
 struct audited_entity {
   audited_entity(const entity_model& entity, entity_list all, const schema_record* record);
+
+  /// Whether the library may have written the attribute.
+  [[nodiscard]] bool owns(std::string_view name) const {
+    return owned.contains(name) || is_in_ledger(name);
+  }
 
   text_row row;
   std::vector<reference> references;

@@ -1,0 +1,278 @@
+// Relationships through the command: imports, audits, migrations and the design tools.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { allStored, store, stored, unstore } from "./stored.js";
+import { parseLines, Project } from "./support.js";
+
+const plain = `monotable: 1
+table:
+  name: Shop
+  key: [pk, sk]
+  indexes: {gsi1: {key: [gsi1pk, gsi1sk]}}
+entities:
+  Issue:
+    key: ["REPO#{repo}", "ISSUE#{number:04}"]
+    indexes: {gsi1: ["USER#{author}", "ISSUE#{repo}"]}
+    #links
+    fields:
+      repo: string
+      number: int
+      state: string
+      author: string
+      #issue
+  Repo:
+    key: ["REPO#{repo}", REPO]
+    fields:
+      repo: string
+      #repo
+  User:
+    key: ["USER#{id}", USER]
+    links: {}
+    fields: {id: string, name: string, mentor: optional<string>}
+`;
+const linked = plain
+  .replace(
+    "#links",
+    "links: {repo: {to: Repo, by: [repo], on_delete: cascade}, author: {to: User, by: [author]}}",
+  )
+  .replace("links: {}", "links: {mentor: {to: User, by: [mentor]}}")
+  .replace("number: int", "number: {type: int, sequence: repo.last}")
+  .replace("#issue", "author_name: {type: string, copy: author.name}")
+  .replace(
+    "#repo",
+    `last: int\n      open: {type: int, count: Issue.repo, where: 'state == "open"'}`,
+  );
+
+function testWith(schema, name, body) {
+  test(name, async () => {
+    const project = new Project(schema);
+    try {
+      await body(project);
+    } finally {
+      project.close();
+    }
+  });
+}
+
+/** Three issues of Ann's, of which the second is closed. */
+async function fill(project) {
+  await project.startEngine();
+  project.create("User", { id: "zed", name: "Zed" });
+  project.create("User", { id: "ann", name: "Ann", mentor: "zed" });
+  project.create("Repo", { repo: "app" });
+  for (const [i, state] of ["open", "closed", "open"].entries())
+    project.create("Issue", { repo: "app", number: 2 * i + 1, state, author: "ann" });
+}
+
+const repoKey = { pk: "REPO#app", sk: "REPO" };
+const issueKey = (number) => ({ pk: "REPO#app", sk: `ISSUE#000${number}` });
+const app = (project) => project.items("get", "Repo", "repo=app")[0];
+const findings = (project) =>
+  parseLines(project.fails(/audited/, "audit").stdout).map(({ finding }) => finding);
+const everything = (project) => project.ok("scan").stdout.split("\n").sort();
+
+testWith(linked, "an import writes parents first, and keeps numbers", async (project) => {
+  await fill(project);
+  const before = everything(project);
+  project.ok("export", "saved");
+  project.write("all.jsonl", before.toSorted().join("\n"));
+  for (const source of ["saved", "all.jsonl"]) {
+    project.ok("table", "delete", "--yes");
+    project.ok("table", "create");
+    project.ok("import", source);
+    assert.match(project.ok("import", source).stderr, /0 written, 6 already there/);
+    assert.deepEqual(everything(project), before);
+    project.ok("audit");
+  }
+  assert.equal(project.create("Issue", { repo: "app", state: "open", author: "zed" }).number, 6);
+
+  project.write("lost.csv", "repo,number,state,author\nlost,1,open,ann\n");
+  project.fails(/line 2, column repo: there is no Repo/, "import", "Issue", "lost.csv");
+  project.write("bare.csv", "repo,state,author\napp,open,ann\n");
+  project.fails(/column number: this number is part of the key/, "import", "Issue", "bare.csv");
+});
+
+testWith(linked, "the audit finds and mends what other writers did", async (project) => {
+  await fill(project);
+  const third = await stored(project, issueKey(5));
+  await unstore(project, issueKey(1));
+  await store(project, { ...third, ...issueKey(9), number: 9, state: "closed" });
+  await store(project, { ...third, pk: "REPO#lost", repo: "lost", gsi1sk: "ISSUE#lost" });
+  const ann = await stored(project, { pk: "USER#ann", sk: "USER" });
+  await store(project, { ...ann, name: "Anna" });
+  assert.deepEqual([...new Set(findings(project))].sort(), ["orphan", "unsettled", "wrong_count"]);
+
+  project.fails(/1 of these remain/, "audit", "--repair");
+  assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 9, open: 1 });
+  assert.equal((await stored(project, issueKey(5))).author_name, "Anna");
+  project.ok("audit", "--repair", "--delete", "orphan", "--yes");
+  project.ok("audit");
+
+  await store(project, { ...(await stored(project, repoKey)), open: 40 });
+  assert.match(project.fails(/audited/, "audit").stdout, /open is 40 and should be 1/);
+  project.ok("audit", "--repair");
+  assert.equal(app(project).open, 1);
+});
+
+testWith(linked, "a cascade that cannot finish says so, and a repair ends it", async (project) => {
+  await fill(project);
+  await unstore(project, issueKey(1));
+  project.fails(/write was made.*monotable settle/, "delete", "Repo", "repo=app");
+  project.fails(/there is no Repo/, "get", "Repo", "repo=app");
+  project.ok("audit", "--repair");
+  assert.match(project.ok("settle").stderr, /Nothing was left/);
+  assert.deepEqual(
+    (await allStored(project)).map(({ pk }) => pk),
+    ["USER#ann", "USER#zed"],
+  );
+});
+
+testWith(plain, "a migration adds relationships, and old code keeps them", async (project) => {
+  await fill(project);
+  project.write("old.yaml", plain);
+  project.write("monotable.yaml", linked);
+  const old = (...words) => ["--schema", "old.yaml", ...words];
+  const issue = (fields) =>
+    JSON.stringify({ repo: "app", state: "open", author: "ann", ...fields });
+  project.fails(/migrate up.*schema_outdated/, "create", "Issue", issue({}));
+  project.ok(...old("create", "Issue", issue({ repo: "lost", number: 1 })));
+
+  project.ok("migrate", "plan", "old.yaml");
+  project.fails(/field repo: there is no Repo/, "migrate", "up");
+  project.fails(/index_not_ready/, "get", "Repo", "repo=app");
+  project.fails(/index_not_ready/, ...old("delete", "User", "id=zed"));
+  project.ok(...old("delete", "Issue", "repo=lost", "number=1"));
+  project.ok("migrate", "up");
+  assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 5, open: 2 });
+
+  project.ok(...old("create", "Issue", issue({ number: 8 })));
+  project.ok(...old("put", "Repo", '{"repo": "app"}'));
+  project.ok(...old("update", "User", "id=ann", "--set", "name=Anna"));
+  project.fails(/parent_missing/, ...old("create", "Issue", issue({ number: 9, author: "bo" })));
+  assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 8, open: 3 });
+  assert.deepEqual(
+    new Set(project.items("scan", "Issue").map((one) => one.author_name)),
+    new Set(["Anna"]),
+  );
+  project.ok("audit");
+
+  project.ok("migrate", "down", "--yes");
+  project.fails(/schema_outdated/, "create", "Issue", issue({}));
+  project.ok(...old("delete", "User", "id=ann"));
+});
+
+testWith(linked, "update-all and delete-all count and ask first", async (project) => {
+  await fill(project);
+  const close = [
+    "update-all",
+    "Issue",
+    "repo=app",
+    "--where",
+    'state == "open"',
+    "--set",
+    "state=x",
+  ];
+  project.fails(/Update 2 items of Issue\?/, ...close);
+  assert.match(project.ok("--dry-run", ...close).stderr, /would update 2 items/);
+  assert.equal(app(project).open, 2);
+  assert.match(project.ok(...close, "--yes").stderr, /2 items updated/);
+  assert.match(project.ok(...close, "--yes").stderr, /No items/);
+  assert.equal(app(project).open, 0);
+
+  project.fails(
+    /Delete 1 item of Repo, and with them their items of Issue/,
+    "delete-all",
+    "Repo",
+    "--scan",
+  );
+  project.fails(/has_children/, "delete-all", "User", "--scan", "--yes");
+  project.ok("delete-all", "Repo", "--scan", "--yes");
+  assert.deepEqual(project.items("scan", "Issue"), []);
+});
+
+testWith(linked, "what cannot be kept is refused at its line, with the reason", (project) => {
+  const ends = "ends: {type: optional<timestamp>, role: ttl}";
+  for (const [from, to, reason] of [
+    ["state: string", `state: string\n      ${ends}`, /:10:\d+: 'repo': an entity that expires/],
+    ["last: int", `last: int\n      ${ends}`, /:10:\d+: .*lead to an entity that expires/],
+    ["on_delete: cascade", "on_delete: keep", /`keep` cannot have a count/],
+    ["on_delete: cascade", "on_delete: clear", /`clear` needs a link by an optional field/],
+    ["name: string,", "name: {type: optional<string>, copy: mentor.name},", /cycle/],
+    ["by: [mentor]", "by: [mentor, id]", /one field for each field/],
+    ["count: Issue.repo", "count: Issue.author", /leads to its own entity/],
+    ["'state == ", "'stat == ", /no field 'stat'/],
+    ['"USER#{author}", "ISSUE#{repo}"', '"R#{repo}", "{author}"', /`monotable design` adds one/],
+  ]) {
+    project.write("monotable.yaml", linked.replace(from, to));
+    project.fails(reason, "generate", "cpp");
+  }
+  project.write("monotable.yaml", linked);
+  project.fails(/cannot write Repo/, "generate", "stepfunctions", "Repo.update");
+  project.ok("generate", "stepfunctions", "Repo.get");
+});
+
+testWith(linked, "check, cost and policies allow for parents", (project) => {
+  const busy = linked
+    .replace("    links: {repo", "    expect: {creates_per_second: 600}\n$&")
+    .replace("REPO]\n", "$&    expect: {items: 3}\n");
+  project.write("monotable.yaml", busy);
+  assert.match(project.ok("check").stdout, /each Repo takes part in about 200 transactions/);
+  // It reads both parents, and writes itself, one index entry and both parents.
+  assert.match(project.ok("cost").stdout, /Issue +create +2 +2 +1 +4 +7 /);
+
+  const policy = JSON.parse(project.ok("generate", "iam", "Repo.delete").stdout);
+  const writes = policy.Statement.find(({ Sid }) => Sid === "WriteItems");
+  assert.deepEqual(writes.Condition["ForAllValues:StringLike"]["dynamodb:LeadingKeys"], [
+    "$mt#work#*",
+    "REPO#*",
+    "USER#*",
+  ]);
+  assert.ok(writes.Action.includes("dynamodb:UpdateItem"));
+});
+
+const model = `monotable: 1
+table: {name: Shop}
+entities:
+  Seat:
+    identity: [row, hall]
+    fields: {row: string, hall: string}
+  Ticket:
+    identity: [id]
+    links: {seat: {to: Seat, by: [in_row, in_hall], on_delete: cascade}}
+    fields: {id: string, in_row: string, in_hall: string}
+patterns:
+  seats: {entities: [Seat], by: [hall]}
+`;
+
+testWith(
+  model,
+  "a design gives a link its key, and keeps what its fields mean",
+  async (project) => {
+    project.write("monotable.yaml", project.ok("design").stdout);
+    await project.startEngine();
+    project.create("Seat", { row: "r", hall: "h" });
+    project.create("Ticket", { id: "t", in_row: "r", in_hall: "h" });
+    project.ok("delete", "Seat", "row=r", "hall=h");
+    assert.deepEqual(project.items("scan"), []);
+  },
+);
+
+testWith(
+  linked,
+  "a raw item of a version that the table lacks is not imported",
+  async (project) => {
+    await project.startEngine();
+    const Item = {
+      pk: { S: "USER#u" },
+      sk: { S: "USER" },
+      _type: { S: "User" },
+      _mtv: { S: "v9" },
+    };
+    project.fails(
+      /version that this table does not have/,
+      "import",
+      project.write("raw.json", JSON.stringify({ Item })),
+    );
+    assert.deepEqual(await allStored(project), []);
+  },
+);
