@@ -187,6 +187,9 @@ const sections = {
       ]);
     }
   },
+  upkeep() {
+    execFileSync(`${build}/bench/bench_upkeep`, { stdio: "inherit" });
+  },
 };
 
 for (const name of chosen.length > 0 ? chosen : Object.keys(sections)) await sections[name]();

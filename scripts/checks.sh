@@ -110,20 +110,27 @@ run_sanitize() {
   build/thread/tests/client_tests --gtest_brief=1 --gtest_filter='Async*:Credentials.*:Retries.*'
 }
 
+# Usage: fuzz_parser NAME SECONDS
+fuzz_parser() {
+  local log=build/address/corpus/$1.log
+  "build/address/fuzz/fuzz_$1" -seed=1 -max_total_time="$2" -artifact_prefix=build/ "build/address/corpus/$1" \
+    >"$log" 2>&1 || { tail -n 60 "$log" && return 1; }
+  echo "$1: $(tail -n 1 "$log")"
+}
+
 run_fuzz() {
-  local seeds parser corpus line count
+  local seeds corpus line count
   configure_address
   local all=(fuzz/seeds/*)
   build address --target "${all[@]/#fuzz\/seeds\//fuzz_}"
   for seeds in "${all[@]}"; do
-    parser=${seeds##*/} corpus=build/address/corpus/${seeds##*/} count=0
+    corpus=build/address/corpus/${seeds##*/} count=0
     mkdir -p "$corpus"
     # Each line is one input, with printf's escapes.
     while IFS= read -r line; do count=$((count + 1)) && printf '%b' "$line" >"$corpus/seed$count"; done <"$seeds"
-    "build/address/fuzz/fuzz_$parser" -seed=1 -max_total_time="${1:-10}" -artifact_prefix=build/ "$corpus" \
-      >build/fuzz.log 2>&1 || { tail -n 60 build/fuzz.log && return 1; }
-    echo "$parser: $(tail -n 1 build/fuzz.log)"
   done
+  export -f fuzz_parser
+  printf '%s\n' "${all[@]##*/}" | xargs -P "$(nproc)" -I {} bash -c "fuzz_parser {} ${1:-8}"
 }
 
 # Each tests/crosscheck/*.test.js finds the other programs through these variables.

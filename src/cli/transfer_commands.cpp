@@ -269,6 +269,12 @@ outcome run_export(workspace& work, const transfer_options& given) {
     report(
         fmt::format("{:>9} in _unmatched: of no entity, or not fitting theirs", counts.unmatched));
   if (counts.expired > 0) report(fmt::format("{:>9} expired, and left out", counts.expired));
+  if (counts.unsettled > 0) {
+    report(
+        fmt::format("{:>9} erased, with children that an import will refuse; `monotable settle` "
+                    "before an export avoids that",
+                    counts.unsettled));
+  }
   report(
       fmt::format("Exported to {} ({})", options.path, work.meter.totals(total, exporting.used)));
   return outcome::success;

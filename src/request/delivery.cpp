@@ -12,8 +12,12 @@ void delivery::fill(record_builder& out) const {
     return;
   }
   for (const auto& stamp : *stamps) {
-    within(stamp.first,
-           [&] { out.set(entity->field(stamp.first).position, value_reader(stamp.second)); });
+    const std::size_t position = entity->field(stamp.first).position;
+    if (stamp.second.is_null()) {
+      out.clear(position);
+    } else {
+      within(stamp.first, [&] { out.set(position, value_reader(stamp.second)); });
+    }
   }
 }
 

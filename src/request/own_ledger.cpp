@@ -59,17 +59,18 @@ bool changes_a_source(const item_transition& change) {
   });
 }
 
+/// Children may be behind from an earlier write too, whose work this one then takes over.
 void plan_copying(write_plan& plan) {
   const item_transition& change = *plan.transition;
   const entity_model& entity = change.target->model();
-  if (!change.before || plan.arrival || !changes_a_source(change)) return;
+  if (plan.arrival) return;
   const auto is_stale = [&](const child_link& children) {
     const auto test = [&] { return has_stale_copies(children, entity, change.after.value()); };
     return attempt(test).value_or(false);
   };
   if (std::ranges::any_of(links_to(change.table, entity), is_stale)) {
     note_work(plan);
-  } else {
+  } else if (change.before && changes_a_source(change)) {
     rely_on(plan, ledger_stamp);
   }
 }
@@ -123,10 +124,9 @@ void take_demand(write_plan& plan, const parent_demand& demand, bool is_in_place
 void complete_plan(write_plan& plan) {
   item_transition& change = *plan.transition;
   const entity_model& entity = change.target->model();
-  const bool is_parent = !change.table.at(*change.entity).model().spec.inbound.empty() ||
-                         !change.source->model().spec.inbound.empty();
   const bool is_update = plan.action.what == verb::update || plan.action.what == verb::check;
-  if (is_parent && !is_update) rely_on(plan, ledger_stamp);
+  // Whatever its version, the item may have a ledger by now.
+  if (!is_update) rely_on(plan, ledger_stamp);
   if (change.before && plan.action.what == verb::erase)
     plan_departure(plan, change.last_form ? *change.last_form : *change.before);
   if (!change.after) return;

@@ -119,6 +119,7 @@ testWith(linked, "a cascade that cannot finish says so, and a repair ends it", a
   await unstore(project, issueKey(1));
   project.fails(/write was made.*monotable settle/, "delete", "Repo", "repo=app");
   project.fails(/there is no Repo/, "get", "Repo", "repo=app");
+  assert.match(project.ok("export", "saved").stderr, /^ +1 erased, with children/m);
   project.ok("audit", "--repair");
   assert.match(project.ok("settle").stderr, /Nothing was left/);
   assert.deepEqual(
@@ -276,3 +277,25 @@ testWith(
     assert.deepEqual(await allStored(project), []);
   },
 );
+
+const tree = plain
+  .replace("links: {}", "links: {mentor: {to: User, by: [mentor]}}")
+  .replace("USER]\n", '$&    indexes: {gsi1: ["OF#{mentor}", "{id}"]}\n')
+  .replace(
+    "optional<string>}",
+    `optional<string>,
+      first: {type: optional<string>, copy: mentor.name},
+      second: {type: optional<string>, copy: mentor.first}}`,
+  );
+
+testWith(tree, "a copy may be absent, or lead back to its own item", async (project) => {
+  await project.startEngine();
+  assert.deepEqual(project.create("User", { id: "a", name: "A" }), {
+    _type: "User",
+    id: "a",
+    name: "A",
+  });
+  project.create("User", { id: "b", name: "B", mentor: "b" });
+  assert.equal(project.items("get", "User", "id=b")[0].second, "B");
+  project.ok("audit");
+});

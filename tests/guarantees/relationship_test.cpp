@@ -249,6 +249,17 @@ TEST_F(Copies, FollowTheirSourceThroughAChain) {
   EXPECT_EQ(used.requests, 2) << "with no children, there is nothing to note";
 }
 
+TEST_F(Copies, AreFinishedByARepeatOfTheWrite) {
+  run(mt::create_all<issues>(std::vector(3, issue_by("ann"))));
+  mt::client_options lazy = options();
+  lazy.endpoint = db().endpoint();
+  lazy.max_fan_out = 1;
+  const auto rename = mt::update<users>("ann").set(attr<&User::name>, "Anna");
+  mt::client::connect(lazy).value().run(rename).value();
+  run(rename);
+  expect_all_kept();
+}
+
 TEST_F(ByQuery, UpdatesEachMatchOnceAndKeepsTheCounts) {
   run(mt::create_all<issues>(std::vector(40, issue_by("ann", 1))));
   const auto high = mt::query<issues>("ann", "app").filter(attr<&Issue::number> > 10);

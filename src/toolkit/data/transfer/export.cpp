@@ -79,7 +79,9 @@ class item_sorter final : public result_sink {
       }
       return;
     }
-    if (marks_changed_fields(mark_of(stored))) {
+    if (is_remnant(stored)) {
+      ++counts.unsettled;
+    } else if (marks_changed_fields(mark_of(stored))) {
       set_aside("a migration has changed its fields, and its version is not known here", stored);
     } else {
       sort(stored);

@@ -28,6 +28,8 @@ struct export_counts {
   std::size_t unmatched = 0;
   /// Items past their expiry. They are left out, as no read returns them.
   std::size_t expired = 0;
+  /// Erased parents whose children were still there.
+  std::size_t unsettled = 0;
 };
 
 /// The scan that an export makes.
