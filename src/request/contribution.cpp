@@ -73,6 +73,19 @@ list values_to_copy(const link_model& link, const entity_model& parent, const it
   return values;
 }
 
+void check_fit_keys(const child_link& children, const list& copied) {
+  for (std::size_t i = 0; i < copied.size(); ++i) {
+    const field_model& copy = *children.link.copies[i];
+    if (copied[i].is_null()) continue;
+    for (attribute_model attribute : children.child.attributes) {
+      std::erase_if(attribute.parts,
+                    [&copy](const auto& part) { return part.position != copy.position; });
+      if (!attribute.parts.empty())
+        static_cast<void>(build_attribute(attribute, {{std::string(copy.name), copied[i]}}));
+    }
+  }
+}
+
 std::vector<child_link> links_to(const table_version& table, const entity_model& parent) {
   std::vector<child_link> all;
   for (const inbound_link& inbound : parent.spec.inbound) {

@@ -54,6 +54,9 @@ struct child_link {
   const link_model& link;
 };
 
+/// Throws if the children could not have these values as their copies, in their keys.
+void check_fit_keys(const child_link& children, const list& copied);
+
 std::vector<child_link> links_to(const table_version& table, const entity_model& parent);
 
 /// Whether by the parent's ledger some children hold other copies than its fields give.

@@ -325,7 +325,8 @@ std::shared_ptr<item_transition> converted_write::transition_to(const std::optio
                       .after = is_check ? before : stored,
                       .passed_on = outer.changes,
                       .passed_on_attributes = passed_on_,
-                      .keeps_numbers = spec_.restores || !has_sequence});
+                      .keeps_numbers = spec_.origin != write_origin::caller || !has_sequence,
+                      .may_outlive_parents = spec_.origin == write_origin::exported_table});
 }
 
 write_plan converted_write::restate(write_plan inner, returning returns, bool wants_transition) {

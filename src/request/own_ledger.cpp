@@ -64,11 +64,16 @@ void plan_copying(write_plan& plan) {
   const item_transition& change = *plan.transition;
   const entity_model& entity = change.target->model();
   if (plan.arrival) return;
-  const auto is_stale = [&](const child_link& children) {
+  bool has_stale = false;
+  for (const child_link& children : links_to(change.table, entity)) {
     const auto test = [&] { return has_stale_copies(children, entity, change.after.value()); };
-    return attempt(test).value_or(false);
-  };
-  if (std::ranges::any_of(links_to(change.table, entity), is_stale)) {
+    if (!attempt(test).value_or(false)) continue;
+    has_stale = true;
+    within(children.child.spec.name, [&] {
+      check_fit_keys(children, values_to_copy(children.link, entity, change.after.value()));
+    });
+  }
+  if (has_stale) {
     note_work(plan);
   } else if (change.before && changes_a_source(change)) {
     rely_on(plan, ledger_stamp);
@@ -114,6 +119,7 @@ void take_demand(write_plan& plan, const parent_demand& demand, bool is_in_place
   item_transition& change = *plan.transition;
   for (const std::string& attribute : demand.relied_on) rely_on(plan, attribute);
   if (is_in_place) {
+    demand.check_fits(change.target->model(), change.after.value());
     demand.apply_to(change.after.value());
   } else if (change.before && demand.key == plan.action.key) {
     demand.apply_to(change.last_form.emplace(*change.before));

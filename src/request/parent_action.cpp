@@ -1,10 +1,14 @@
 #include "request/parent_action.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "monotable/ids.hpp"
 #include "request/restatement.hpp"
 #include "schema/ledger.hpp"
+#include "schema/type_check.hpp"
+#include "value/attempt.hpp"
+#include "value/text.hpp"
 #include "versions/item_conversion.hpp"
 
 namespace monotable::detail {
@@ -61,6 +65,26 @@ bool mirror_blindly(const parent_demand& demand, const entity_version& version,
   return true;
 }
 
+/// Holds while each integer count and sum has room for what is to be added.
+condition has_room(const parent_demand& demand, const entity_model& parent) {
+  condition all;
+  for (const field_model& field : parent.fields) {
+    const auto added = demand.amounts.find(tally_entry(field.stored_name));
+    if (!field.is_tally() || field.kind != field_kind::integer || added == demand.amounts.end())
+      continue;
+    const path entry(added->first);
+    const decimal& amount = added->second;
+    const bool is_ample_count =
+        field.upkeep == field_upkeep::count &&
+        (amount.is_negative() || field.type->most >= std::numeric_limits<std::int32_t>::max());
+    if (is_ample_count) continue;
+    const condition fits = between(entry, field.type->least - amount, field.type->most - amount);
+    const bool fits_alone = amount >= field.type->least && amount <= field.type->most;
+    all = all && (fits_alone ? fits || not_exists(entry) : fits);
+  }
+  return all;
+}
+
 condition is_in_version(const entity_version& version) {
   const entity_spec& entity = version.model().spec;
   const path mark(mark_attribute);
@@ -75,6 +99,20 @@ condition is_in_version(const entity_version& version) {
 }  // namespace
 
 std::string new_stamp() { return generate_id(id_kind::ulid); }
+
+void parent_demand::check_fits(const entity_model& parent, const item& stored) const {
+  item after = stored;
+  apply_to(after);
+  mirror_ledger(parent, after);
+  for (const field_model& field : parent.fields) {
+    const std::string name(field.stored_name);
+    const bool is_raised_count = field.upkeep != field_upkeep::count || amount_in(after, name) > 0;
+    if (is_raised_count && (amounts.contains(tally_entry(name)) || counters.contains(name)) &&
+        mirrors_ledger(field))
+      within(concat(parent.spec.name, ".", field.name),
+             [&] { check_value(*field.type, after.at(name)); });
+  }
+}
 
 void parent_demand::apply_to(item& stored) const {
   for (const auto& [entry, amount] : amounts)
@@ -103,6 +141,7 @@ std::optional<write_action> parent_action(const parent_demand& demand, const ite
 
   const entity_version& version =
       stored != nullptr ? *demand.entity->version_of(value_reader(*stored)) : demand.target();
+  if (stored != nullptr) demand.check_fits(version.model(), *stored);
   if (!mirror_blindly(demand, version, action.changes)) {
     if (stored == nullptr) return std::nullopt;
     item after = *stored;
@@ -121,6 +160,7 @@ std::optional<write_action> parent_action(const parent_demand& demand, const ite
   } else {
     action.guard = guard_on({version, stored}, relied_on, {});
   }
+  action.guard = action.guard && has_room(demand, version.model());
   return action;
 }
 

@@ -28,6 +28,8 @@ struct parent_demand {
   [[nodiscard]] bool changes_ledger() const {
     return is_touched || !amounts.empty() || !counters.empty();
   }
+  /// Throws if a field that mirrors the ledger could not hold its new value.
+  void check_fits(const entity_model& parent, const item& stored) const;
   /// Gives a whole item its new ledger, but not yet the fields that mirror that.
   void apply_to(item& stored) const;
 };

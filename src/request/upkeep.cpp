@@ -9,9 +9,11 @@
 #include "request/own_ledger.hpp"
 #include "request/parent_action.hpp"
 #include "schema/ledger.hpp"
+#include "schema/type_check.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 #include "versions/item_conversion.hpp"
+#include "versions/relationship_fit.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -194,6 +196,11 @@ class upkeep {
     return amount_in(read_fields(entity, value_reader(stored), {&wanted, 1}), field.name);
   }
 
+  static bool was_kept_by_hand(const item_transition& change, const field_model& field) {
+    const field_model* earlier = field_across(*change.target, *change.source, field);
+    return earlier != nullptr && !earlier->is_kept();
+  }
+
   void settle_number(std::size_t position, const field_model& field, parent_state& parent,
                      bool stays) {
     item_transition& change = *plans_[position].transition;
@@ -220,6 +227,13 @@ class upkeep {
                              ? raised->second
                              : std::max(amount_in(*view.stored, counter),
                                         amount_in(*view.stored, counter_entry(counter)));
+    if (number.is_zero() && !field.in_primary_key && change.before &&
+        change.source->mark != change.target->mark && was_kept_by_hand(change, field)) {
+      // Items that the migration is yet to reach may have any number.
+      if (change.after->contains(attribute)) return;
+      fail(errc::invalid_value, "other items have numbers already, so give this one its own",
+           field.name);
+    }
     if (number.is_zero() && !field.in_primary_key) {
       number = last + 1;
       change.after->insert_or_assign(attribute, number);
@@ -233,6 +247,7 @@ class upkeep {
                   change.before ? "; give a higher number" : "; leave the number out"),
            field.name);
     }
+    within(field.name, [&] { check_value(*field.type, number); });
     demand.counters.insert_or_assign(counter, number);
     demand.relied_on.insert({counter, counter_entry(counter)});
   }
@@ -269,6 +284,7 @@ class upkeep {
       if (!one->amounts.empty() && (same == earlier.end() || same->amounts != one->amounts))
         parent.demand.is_touched = true;
       if (same != earlier.end() || (change.before && has_parent(change, one->key, link))) continue;
+      if (link.spec->rule == on_delete::keep && change.may_outlive_parents) continue;
       parent.demand.gains_child = true;
       parent.asked_by = position;
       parent.link = link.spec->name;

@@ -257,6 +257,16 @@ void entity_model::add_links() {
         add_once(link.inputs, input);
       }
     }
+    for (const unique_model& unique : uniques) {
+      const auto is_cleared = [&link](const field_model* one) {
+        return one->optional && has(link.by, one);
+      };
+      require(declared.rule != on_delete::clear ||
+                  std::ranges::none_of(fields_in(*this, unique.when), is_cleared),
+              unique.field->name,
+              "a unique field's condition cannot read a field that `clear` removes, as a clear "
+              "must never fail");
+    }
     for (const field_model* input : link.inputs) add_once(link_inputs, input);
   }
   for (const field_model& one : fields) {

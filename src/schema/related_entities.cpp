@@ -6,6 +6,20 @@
 #include "monotable/detail/schema/link_rules.hpp"
 
 namespace monotable::detail {
+namespace {
+
+bool holds_every_value_of(const type_spec& copy, const type_spec& source) {
+  const auto is_allowed = [&copy](std::string_view text) {
+    return std::ranges::contains(copy.allowed_strings(), text);
+  };
+  const bool allows_strings =
+      copy.allowed_strings().empty() || (!source.allowed_strings().empty() &&
+                                         std::ranges::all_of(source.allowed_strings(), is_allowed));
+  return allows_strings && copy.least <= source.least && copy.most >= source.most &&
+         (!copy.single_precision || source.single_precision);
+}
+
+}  // namespace
 
 related_entities::related_entities(std::span<const entity_spec> declared)
     : specs_(declared.begin(), declared.end()) {
@@ -51,6 +65,8 @@ void related_entities::relate(const entity_spec& child, link_spec& link) {
     if ((!is_copy && field.upkeep != field_upkeep::sequence) || names.link != link.name) continue;
     field_spec& source = parent.fields[field_position(parent.fields, names.field)];
     if (is_copy) {
+      require(holds_every_value_of(*field.type, *source.type), field.name,
+              "a copy must be able to hold every value of its source");
       source.is_copied = true;
     } else {
       source.upkeep = field_upkeep::counter;

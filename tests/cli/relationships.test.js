@@ -199,6 +199,12 @@ testWith(linked, "what cannot be kept is refused at its line, with the reason", 
     ["on_delete: cascade", "on_delete: keep", /`keep` cannot have a count/],
     ["on_delete: cascade", "on_delete: clear", /`clear` needs a link by an optional field/],
     ["name: string,", "name: {type: optional<string>, copy: mentor.name},", /cycle/],
+    ["type: string, copy", "type: string, values: [a], copy", /hold every value of its source/],
+    [
+      '"USER#{id}", USER',
+      '"USER#{id:lower}", USER',
+      /in the case and precision of the parent's key/,
+    ],
     ["by: [mentor]", "by: [mentor, id]", /one field for each field/],
     ["count: Issue.repo", "count: Issue.author", /leads to its own entity/],
     ["'state == ", "'stat == ", /no field 'stat'/],
@@ -298,4 +304,71 @@ testWith(tree, "a copy may be absent, or lead back to its own item", async (proj
   project.create("User", { id: "b", name: "B", mentor: "b" });
   assert.equal(project.items("get", "User", "id=b")[0].second, "B");
   project.ok("audit");
+});
+
+const narrow = `monotable: 1
+table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [gsi1pk, gsi1sk]}}}
+entities:
+  Team:
+    key: ["TEAM#{id}", TEAM]
+    fields: {id: string, name: string, last: uint8, load: {type: uint8, sum: Task.team.hours}}
+  Task:
+    key: ["TEAM#{team}", "TASK#{id}"]
+    indexes: {gsi1: ["{label}", "{id}"]}
+    links:
+      team: {to: Team, by: [team]}
+      helper: {to: Team, by: [helper], on_delete: keep}
+    fields:
+      team: string
+      id: string
+      helper: optional<string>
+      hours: int
+      number: {type: int, sequence: team.last}
+      label: {type: string, copy: team.name}
+`;
+const task = (fields) => JSON.stringify({ team: "a", id: "new", hours: 1, ...fields });
+
+testWith(narrow, "a write is refused if what follows from it would not fit", async (project) => {
+  await project.startEngine();
+  project.create("Team", { id: "a", name: "A", last: 253 });
+  project.ok("create", "Task", task({ id: "t", hours: 200 }));
+  const before = await allStored(project);
+  project.fails(/Team.load/, "create", "Task", task({ hours: 56 }));
+  project.fails(/Team.load/, "update", "Task", "team=a", "id=t", "--set", "hours=-1");
+  project.fails(/Team.last/, "create", "Task", task({ number: 256 }));
+  project.fails(/has passed 254/, "put", "Task", task({ number: 254 }));
+  project.fails(/Task.label/, "update", "Team", "id=a", "--set", "name=");
+  assert.deepEqual(await allStored(project), before);
+});
+
+testWith(narrow, "an import repeats no number, and restores kept children", async (project) => {
+  await project.startEngine();
+  for (const id of ["a", "b"]) project.create("Team", { id, name: id });
+  const rows = (...numbers) =>
+    project.write(
+      "rows.jsonl",
+      numbers.map((number, i) => task({ id: `t${i}`, number })).join("\n"),
+    );
+  project.fails(/line 2, column number: only some rows/, "import", "Task", rows(undefined, 1));
+  project.fails(/line 2, column number: it has the same/, "import", "Task", rows(1, 1));
+
+  project.ok("create", "Task", task({ helper: "b" }));
+  project.ok("delete", "Team", "id=b");
+  const before = everything(project);
+  project.ok("export", "saved");
+  project.ok("table", "delete", "--yes");
+  project.ok("table", "create");
+  project.ok("import", "saved");
+  assert.deepEqual(everything(project), before);
+});
+
+testWith(narrow, "a sum cannot change its unit under its old name", async (project) => {
+  await project.startEngine();
+  project.write("old.yaml", narrow);
+  project.write("monotable.yaml", narrow.replaceAll("hours", "minutes"));
+  project.ok("migrate", "plan", "old.yaml", "--rename", "Task.hours=minutes");
+  project.shell(
+    "echo '  - convert_field: {entity: Task, field: minutes, multiply: 60}' | tee -a migrations/0*.yaml",
+  );
+  project.fails(/'load': this sum .* needs a new name/, "migrate", "up", "--yes");
 });

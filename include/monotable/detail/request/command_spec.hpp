@@ -73,6 +73,10 @@ enum class write_kind : std::uint8_t {
 };
 enum class returning : std::uint8_t { nothing, stored, old };
 
+/// Where a whole value comes from. A file's rows may have numbers that their sequences have passed,
+/// and an export's may be children that a link with `keep` has let outlive their parents.
+enum class write_origin : std::uint8_t { caller, file, exported_table };
+
 struct exactly_once_spec {
   bool wanted = false;
   /// The caller's own, which makes a receipt item.
@@ -102,6 +106,7 @@ struct write_spec {
   /// For an import: a new item takes the value's own times and revision, and a put goes on from
   /// whatever revision is stored.
   bool restores = false;
+  write_origin origin = write_origin::caller;
   exactly_once_spec once;
   raw_parameters parameters;
 };

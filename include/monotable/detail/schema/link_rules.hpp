@@ -45,22 +45,50 @@ constexpr link_fields in_parents_order(const link_spec& link, const entity_spec&
   return ordered;
 }
 
+/// How a key part makes different values of its field alike.
+struct part_mapping {
+  letter_case casing = letter_case::kept;
+  format time = format::native;
+
+  friend constexpr bool operator==(const part_mapping&, const part_mapping&) = default;
+};
+
+constexpr part_mapping mapping_of(const entity_spec& entity, const key_part& part) {
+  const format stored = field_named(entity, part.field).stored_format;
+  const format time = part.time == format::native && is_time_format(stored) ? stored : part.time;
+  const bool cuts_time = time != format::epoch_millis && !is_finer_than_millis(time);
+  return {part.casing != letter_case::kept ? part.casing : case_of(stored),
+          cuts_time ? time : format::native};
+}
+
+/// Whether the child's part gives one text for all values that name one parent.
+constexpr bool finds_all_of(const entity_spec& parent, std::string_view field, part_mapping own) {
+  bool found = false;
+  for (const key_attribute& attribute : parent.home->key().attributes) {
+    const attribute_source source = source_of(parent, attribute.name);
+    for (const key_part& part : source.pattern.parts) {
+      const part_mapping theirs = mapping_of(parent, part);
+      found = found || (part.field == field && part.shards == 0 &&
+                        (theirs == part_mapping() || theirs == own));
+    }
+  }
+  return found;
+}
+
 /// How to query a parent's children. Its `order` gives positions among the parent's key fields.
 constexpr pattern_route route_to_children(const entity_spec& child, const link_spec& link,
                                           const entity_spec& parent) {
   const link_fields by = in_parents_order(link, parent);
   const pattern_spec pattern{.members = {&child, 1}, .by = {by.begin(), by.size()}};
   const key_signature parent_key = item_signature(parent);
-  // Values that differ only in case may name one parent, and must then be found together.
   const auto through = [&](std::string_view index) {
     pattern_route route = route_through(pattern, index);
     for (std::size_t i = 0; route.found && i < route.order.size(); ++i) {
       const key_argument own = query_signature(child, index).arguments[i];
       const key_attribute& attribute = child.home->key_of(index).attributes[own.attribute];
-      const letter_case theirs = case_in_primary_key(
-          parent, parent.fields[parent_key.arguments[route.order[i]].field].name);
-      route.found = theirs == letter_case::kept ||
-                    source_of(child, attribute.name).pattern.parts[own.part].casing == theirs;
+      const key_part part = source_of(child, attribute.name).pattern.parts[own.part];
+      const std::string_view field = parent.fields[parent_key.arguments[route.order[i]].field].name;
+      route.found = finds_all_of(parent, field, mapping_of(child, part));
     }
     return route;
   };
@@ -109,8 +137,8 @@ constexpr void check_route_to_children(std::span<const entity_spec> entities,
               route_to_children(child, link, entity_named(entities, link.to)).found,
           link.name,
           "a cascade, a clear or a copy must find a parent's children, so the table or an index "
-          "that holds them all needs a key that starts with the link's fields; `monotable design` "
-          "adds one");
+          "that holds them all needs a key that starts with the link's fields, in the case and "
+          "precision of the parent's key; `monotable design` adds one");
 }
 
 constexpr void check_tally(std::span<const entity_spec> entities, const entity_spec& parent,

@@ -17,6 +17,7 @@
 #include "value/attempt.hpp"
 #include "value/compression.hpp"
 #include "value/crypto.hpp"
+#include "value/identity_text.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -39,10 +40,27 @@ struct taken_key {
   friend auto operator<=>(const taken_key&, const taken_key&) = default;
 };
 
-taken_key take_key(const table& home, const item& key, std::size_t field, std::size_t line) {
-  const std::string identity = identity_of(home, value_reader(key));
+taken_key take_text(const std::string& identity, std::size_t field, std::size_t line) {
   return {std::hash<std::string>()(identity), crc32(identity), static_cast<std::uint32_t>(field),
           line};
+}
+
+taken_key take_key(const table& home, const item& key, std::size_t field, std::size_t line) {
+  return take_text(identity_of(home, value_reader(key)), field, line);
+}
+
+/// The numbers of its sequences that are no part of the row's key, each with its parent.
+std::vector<taken_key> numbers_taken(const value_record& row, std::size_t line) {
+  std::vector<taken_key> taken;
+  for (const link_model& link : row.entity().links) {
+    for (const field_model* field : link.sequences) {
+      list terms{field->name, row.fields[field->position]};
+      if (field->in_primary_key || terms.back().is_null() || terms.back() == value(0)) continue;
+      for (const field_model* part : link.by) terms.push_back(row.fields[part->position]);
+      taken.push_back(take_text(identity_text(terms), field->position + 1, line));
+    }
+  }
+  return taken;
 }
 
 /// Each key that an earlier row has taken too, with that row's line, in the order of the file.
@@ -153,6 +171,7 @@ write_spec importer::command_for(input_row row) const {
 
   write_spec write = write_of_row(kind, returning::nothing, std::move(row.fields));
   write.restores = true;
+  write.origin = options_.origin;
   for (const field_model* field : entity->key_fields) {
     const value& given = static_cast<const value_record&>(*write.whole).fields[field->position];
     const bool lacks_number = field->is_kept() && (given.is_null() || given == value(0));
@@ -168,6 +187,18 @@ write_spec importer::command_for(input_row row) const {
 
 bool importer::is_bad(const row_source& source) const {
   return std::ranges::binary_search(bad_lines_, source.line());
+}
+
+void importer::check_numbering(const value_record& row) {
+  for (const field_model& field : row.entity().fields) {
+    if (field.upkeep != field_upkeep::sequence) continue;
+    const bool has_number = row.has(field.position) && row.fields[field.position] != value(0);
+    if (is_numbered_.emplace(&field, has_number).first->second == has_number) continue;
+    fail(errc::invalid_value,
+         "only some rows have this number; import those first, and the others from a file of their "
+         "own",
+         field.name);
+  }
 }
 
 void importer::check_once() {
@@ -189,6 +220,10 @@ void importer::check_once() {
       if (row.fields && lacks_ids(*row.fields)) {
         makes_ids_ = true;
         ids_.stamp(*row.fields, rows, {});
+      }
+      if (row.fields) {
+        check_numbering(*row.fields);
+        keys.append_range(numbers_taken(*row.fields, source->line()));
       }
       const write_spec write = command_for(std::move(row));
       write_planner planner(write, time);

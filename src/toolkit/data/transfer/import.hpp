@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -22,6 +24,7 @@ struct import_options {
   /// Writes the good rows of a file that has bad ones.
   bool skips_bad_rows = false;
   known_rows rows_like_earlier = known_rows::unsaid;
+  write_origin origin = write_origin::file;
 };
 
 /// Rows that were not imported: how many, and the first of them.
@@ -71,6 +74,8 @@ class importer {
 
   std::unique_ptr<row_source> open();
   void check_once();
+  /// Throws if the file gives some rows their numbers and not others, which could then collide.
+  void check_numbering(const value_record& row);
   /// The source's row, with the values that every row is given.
   [[nodiscard]] input_row read_row(row_source& source) const;
   [[nodiscard]] write_spec command_for(input_row row) const;
@@ -86,6 +91,8 @@ class importer {
   import_options options_;
   job& work_;
   bool makes_ids_ = false;
+  /// For each field with a sequence, whether the first row has its number.
+  std::map<const field_model*, bool> is_numbered_;
   /// Until `choose_ids` has run, this gives the stand-in ids that go into `earlier_seed_`.
   id_scheme ids_{id_scheme::basis::position_and_names, {}};
   /// What version 0.1 derived ids from: the values of the good rows, field by field.

@@ -42,6 +42,7 @@ std::vector<import_part> parts_of_database(const schema_file& schema, const impo
     import_options& options = parts.emplace_back(import_part{", table " + name, whole}).options;
     options.entity = entity_exported_as(schema, name);
     options.input.table = name;
+    options.origin = write_origin::exported_table;
   }
   return parts;
 }
@@ -72,6 +73,7 @@ std::optional<std::vector<import_part>> parts_of_folder(const schema_file& schem
         parts.emplace_back(import_part{"/" + file.filename().string(), whole}).options;
     options.entity = entity_exported_as(schema, name_of_rows(file).value());
     options.input.path = file;
+    options.origin = write_origin::exported_table;
   }
   return parts;
 }

@@ -71,6 +71,28 @@ version_set retired_by(const version_link& link, const lineage& entity,
   return retired;
 }
 
+bool changes_meaning_of(const version_link& link, const field_model& later) {
+  return std::ranges::any_of(link.changed(), [&later](const field_pair& pair) {
+    return pair.later->name == later.name && pair.rule != nullptr &&
+           std::ranges::any_of(pair.rule->changes, &value_change::alters);
+  });
+}
+
+/// Old code would read a sum of converted values as one of the old ones.
+void check_sums_keep_meaning(const version_link& link) {
+  for (const link_model& one : link.later().links) {
+    for (const tally_model& tally : one.tallies) {
+      const auto had_it = [&tally](const link_model& earlier) {
+        return std::ranges::contains(earlier.tallies, tally.attribute, &tally_model::attribute);
+      };
+      require(tally.summed == nullptr || !changes_meaning_of(link, *tally.summed) ||
+                  std::ranges::none_of(link.earlier().links, had_it),
+              tally.attribute,
+              "this sum is of a field that the migration converts, so it needs a new name too");
+    }
+  }
+}
+
 /// An earlier version whose code would pass for that of the link's later shape, although fields
 /// have been moved or converted since. Null if there is none.
 const entity_version* look_alike(const version_link& link, const entity_version& parent) {
@@ -133,6 +155,13 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
           entry.entity->spec.name,
           "a parent cannot get another primary key while its children name it by that; remove the "
           "links to it first, and add them again afterwards");
+  check_sums_keep_meaning(link);
+  for (const field_model& field : link.later().fields) {
+    if (!field.is_copied || !changes_meaning_of(link, field)) continue;
+    hazards.push_back(
+        concat("change the copies of ", link.later().spec.name, ".", field.name,
+               " too, which old code misreads unless the migration converts those alike"));
+  }
   const std::size_t number = count() + 1;
   const bool changes_items =
       link.changes_items() ||
