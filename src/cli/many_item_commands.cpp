@@ -36,6 +36,7 @@ std::size_t count_matches(workspace& work, read_spec read) {
 /// For a question: the entities whose items an erase of these may take with it, or change.
 std::string consequences_of_erasing(workspace& work, const read_spec& read) {
   std::vector<const entity_model*> erased;
+  erased.reserve(read.sources.size());
   for (const read_spec::source& source : read.sources) erased.push_back(source.entity);
   name_list children;
   for (std::size_t i = 0; i < erased.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <ranges>
 #include "monotable/dynamodb_json.hpp"
 #include "operation/fetch.hpp"
 #include "operation/late_writes.hpp"
@@ -323,7 +324,25 @@ task<> bulk_writer::write_alone(write_planner& planner, std::size_t position) {
   };
   const auto left = [&] { return undone; };
   const std::optional<error> failure = co_await persist(call_, round, left);
-  if (failure) record_failure(spec.kind, spec.address.entity, position, *failure);
+  if (failure && failure->code() == errc::has_children && postpones_parents) {
+    postponed_.push_back({spec, position, *failure});
+  } else if (failure) {
+    record_failure(spec.kind, spec.address.entity, position, *failure);
+  }
+}
+
+/// Each pass goes the other way than the one before, so a chain in either order takes two at most.
+task<> bulk_writer::erase_postponed() {
+  for (bool has_progressed = true; has_progressed && !stopped_ && !postponed_.empty();) {
+    const std::vector<postponed_erase> pass = std::exchange(postponed_, {});
+    for (const postponed_erase& one : pass | std::views::reverse) {
+      write_planner planner(one.spec, call_.world.now());
+      co_await write_alone(planner, one.position);
+    }
+    has_progressed = postponed_.size() < pass.size();
+  }
+  for (const postponed_erase& one : postponed_)
+    record_failure(one.spec.kind, one.spec.address.entity, one.position, one.failure);
 }
 
 task<> bulk_writer::write_together(write_group group, std::optional<error> failure) {
@@ -356,6 +375,7 @@ task<> bulk_writer::finish(bool has_more) {
   co_await flush_group();
   co_await flush();
   while (!jobs_.empty()) co_await finish_oldest();
+  co_await erase_postponed();
   if (unfinished_.empty()) co_return;
   std::ranges::stable_sort(unfinished_, {}, &unfinished_command::index);
   error failure(errc::incomplete,

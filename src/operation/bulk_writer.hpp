@@ -34,6 +34,8 @@ class bulk_writer {
 
   /// Whether a write whose item is missing or fails its condition is passed over, uncounted.
   bool skips_unmet_conditions = false;
+  /// Whether an erase that fails with `has_children` is tried again after all the other writes.
+  bool postpones_parents = false;
 
  private:
   struct job {
@@ -41,11 +43,18 @@ class bulk_writer {
     task<> running;
   };
 
+  struct postponed_erase {
+    write_spec spec;
+    std::size_t position;
+    error failure;
+  };
+
   task<> add_guarded(const write_spec& spec, std::size_t position, const item* seen);
   task<> start_group(write_group group);
   task<> flush_group();
   task<> flush();
   task<> finish_oldest();
+  task<> erase_postponed();
   /// Waits for room and budget. Returns why not, if the call is interrupted meanwhile.
   task<std::optional<error>> admit(const std::vector<std::size_t>& items, std::size_t units);
   task<> renew_leases();
@@ -74,6 +83,7 @@ class bulk_writer {
   /// the other without need, which does no harm.
   std::unordered_multiset<std::size_t> in_flight_;
   std::vector<unfinished_command> unfinished_;
+  std::vector<postponed_erase> postponed_;
   std::deque<job> jobs_;  // Last, as its tasks use the rest.
 };
 

@@ -186,6 +186,7 @@ class fan_out {
       co_await run_read(call_, query, found);
       query.cursor = found.cursor;
       std::vector<wanted_item> wanted;
+      wanted.reserve(found.items.size());
       for (const item& entry : found.items)
         wanted.push_back({&home(), table_key_of(home(), entry)});
       const fetch_options options{.consistent = true};

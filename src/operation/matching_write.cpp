@@ -92,6 +92,7 @@ task<> run_matching_write(session& call, const matching_write_spec& write, resul
   std::size_t left = write.query.limit.value_or(std::numeric_limits<std::size_t>::max());
   bulk_writer writer(call, write.limits, write.parameters, false, sink);
   writer.skips_unmet_conditions = true;
+  writer.postpones_parents = write.kind == write_kind::erase;
   // An update can move an item ahead of the read, in an index.
   const bool may_meet_again = write.kind == write_kind::update && !query.index.empty();
   std::unordered_set<std::string> updated;

@@ -102,15 +102,7 @@ class write_run {
       has_fresh_head_ = false;
       // The refusal brought the item, so the first retries need no read. Later ones make way.
       ++round;
-      if (round <= 2) continue;
-      co_await wait(call_,
-                    backoff(call_.world, conflict_base, round - 3, longest_conflict_backoff));
-      for (std::size_t i = 0; i < what_.planners.size(); ++i) {
-        what_.planners[i].forget_number();
-        if (what_.planners[i].has_seen_item()) unread_.push_back(i);
-      }
-      unread_parents_ = parents_.all();
-      co_await read_items();
+      if (round > 2) co_await make_way(round - 3);
     }
     fail(errc::contention,
          concat("other writers kept changing the item, through ",
@@ -118,6 +110,39 @@ class write_run {
   }
 
  private:
+  /// Waits, and then reads again all that the write has seen.
+  task<> make_way(int earlier_waits) {
+    co_await wait(call_,
+                  backoff(call_.world, conflict_base, earlier_waits, longest_conflict_backoff));
+    mark_all_unread();
+    co_await read_items();
+  }
+
+  void mark_all_unread() {
+    for (std::size_t i = 0; i < what_.planners.size(); ++i) {
+      what_.planners[i].forget_number();
+      if (what_.planners[i].has_seen_item()) unread_.push_back(i);
+    }
+    unread_parents_ = parents_.all();
+  }
+
+  /// A child and its parent that were read at different moments can give a count that never was,
+  /// such as -1. Two readings that agree show a state that did exist.
+  bool doubts(const error& failure) {
+    constexpr std::size_t most_readings = 10;
+    if (parents_.empty() || doubted_.size() == most_readings ||
+        (failure.code() != errc::invalid_key && failure.code() != errc::invalid_value))
+      return false;
+    std::vector<std::optional<item>> reading;
+    for (const auto& parent : parents_.all()) reading.push_back(parent.stored);
+    for (const write_plan& plan : plans_) {
+      if (plan.transition) reading.push_back(plan.transition->before);
+    }
+    if (has(doubted_, reading)) return false;
+    doubted_.push_back(std::move(reading));
+    return true;
+  }
+
   [[nodiscard]] returning returns_of(const write_planner& planner) const {
     return what_.transaction == nullptr ? what_.returns : returning_in_group(planner.spec());
   }
@@ -173,6 +198,10 @@ class write_run {
       for (std::size_t i = 0; i < plans_.size(); ++i)
         plans_[i].action.key = what_.planners[i].key();
       result<upkeep_needs> needs = attempt([this] { return keep_relationships(plans_, parents_); });
+      if (!needs && doubts(needs.error())) {
+        mark_all_unread();
+        return false;
+      }
       if (!needs)
         fail_command(needs.error().command_index().value(), with_last_refusal(needs.error()));
       if (needs->are_met()) {
@@ -513,6 +542,7 @@ class write_run {
   std::vector<write_plan> plans_;
   std::vector<std::size_t> unread_;
   parent_sightings parents_;
+  std::vector<std::vector<std::optional<item>>> doubted_;
   std::vector<parent_sightings::parent> unread_parents_;
   std::optional<error> last_refusal_;
 };

@@ -90,10 +90,12 @@ condition is_in_version(const entity_version& version) {
   const path mark(mark_attribute);
   condition test = exists(path(entity.home->key().attributes[0].name)) &&
                    (version.mark.empty() ? not_exists(mark) : mark == version.mark);
-  if (entity.marker_attribute.empty()) return test;
-  // Another entity's item may have this key.
-  const path marker(entity.marker_attribute);
-  return test && (not_exists(marker) || marker == entity.marker_value);
+  if (!entity.marker_attribute.empty()) {
+    // Another entity's item may have this key.
+    const path marker(entity.marker_attribute);
+    test = test && (not_exists(marker) || marker == entity.marker_value);
+  }
+  return test;
 }
 
 }  // namespace

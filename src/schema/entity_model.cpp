@@ -229,6 +229,22 @@ void entity_model::add_uniques() {
   if (!uniques.empty() && expiry != nullptr) add_once(claim_inputs, expiry);
 }
 
+void entity_model::add_tally(link_model& link, const tally_spec& tally) const {
+  const tally_model& made = link.tallies.emplace_back(
+      tally.attribute, tally.summed.empty() ? nullptr : &field(tally.summed),
+      resolve_condition(*this, tally.where.get()));
+  require(!has_custom(made.where), tally.attribute,
+          "the condition of a count cannot be a custom one, which only DynamoDB can evaluate");
+  std::vector<const field_model*> read = fields_in(*this, made.where);
+  if (made.summed != nullptr) read.push_back(made.summed);
+  for (const field_model* input : read) {
+    require(!input->is_tally() && input->upkeep != field_upkeep::counter, tally.attribute,
+            "a count or sum cannot read another, or a counter; link the children that those "
+            "take in to this entity too");
+    add_once(link.inputs, input);
+  }
+}
+
 void entity_model::add_links() {
   for (const link_spec& declared : spec.links) {
     link_model& link = links.emplace_back();
@@ -242,21 +258,7 @@ void entity_model::add_links() {
       (is_copy ? link.copies : link.sequences).push_back(&kept);
       link.inputs.push_back(&kept);
     }
-    for (const tally_spec& tally : declared.tallies) {
-      const tally_model& made = link.tallies.emplace_back(
-          tally.attribute, tally.summed.empty() ? nullptr : &field(tally.summed),
-          resolve_condition(*this, tally.where.get()));
-      require(!has_custom(made.where), tally.attribute,
-              "the condition of a count cannot be a custom one, which only DynamoDB can evaluate");
-      std::vector<const field_model*> read = fields_in(*this, made.where);
-      if (made.summed != nullptr) read.push_back(made.summed);
-      for (const field_model* input : read) {
-        require(!input->is_tally() && input->upkeep != field_upkeep::counter, tally.attribute,
-                "a count or sum cannot read another, or a counter; link the children that those "
-                "take in to this entity too");
-        add_once(link.inputs, input);
-      }
-    }
+    for (const tally_spec& tally : declared.tallies) add_tally(link, tally);
     for (const unique_model& unique : uniques) {
       const auto is_cleared = [&link](const field_model* one) {
         return one->optional && has(link.by, one);

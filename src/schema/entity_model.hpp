@@ -145,6 +145,7 @@ struct entity_model {
   void locate_key_parts();
   void link_groups();
   void add_uniques();
+  void add_tally(link_model& link, const tally_spec& tally) const;
   void add_links();
   void collect_inputs();
 

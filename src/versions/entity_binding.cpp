@@ -47,7 +47,9 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
   for (const std::size_t number : head.present) add_once(possible_, &tree.at(entity, number));
   choose_version();
   refusal_ = find_refusal();
-  if (!refusal_) refusal_ = find_unkept_relationship();
+  // The library's own upkeep uses the recorded model, and expects no more than each item has.
+  const bool is_recorded_model = &own_ == &version_->model();
+  if (!refusal_ && !is_recorded_model) refusal_ = find_unkept_relationship();
 
   for (const entity_version& other : lineage_.versions) {
     const auto changes_reading = [](const version_link& link) { return link.changes_reading(); };

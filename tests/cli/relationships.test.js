@@ -372,3 +372,53 @@ testWith(narrow, "a sum cannot change its unit under its old name", async (proje
   );
   project.fails(/'load': this sum .* needs a new name/, "migrate", "up", "--yes");
 });
+
+testWith(linked, "delete-all takes children before the parents that refuse", async (project) => {
+  await project.startEngine();
+  for (let i = 0; i < 12; i++)
+    project.create("User", { id: `u${i}`, name: "U", mentor: i > 0 ? `u${i - 1}` : undefined });
+  project.create("User", { id: "left", name: "L", mentor: "u1" });
+  project.fails(
+    /10 done, 2 failed/,
+    "delete-all",
+    "User",
+    "--scan",
+    "--where",
+    'name == "U"',
+    "--yes",
+  );
+  project.ok("delete-all", "User", "--scan", "--yes");
+  assert.deepEqual(await allStored(project), []);
+});
+
+testWith(linked, "a migration does not remove a link from under a cascade", async (project) => {
+  await fill(project);
+  const [first, third] = [await stored(project, issueKey(1)), await stored(project, issueKey(5))];
+  await unstore(project, issueKey(1));
+  await unstore(project, issueKey(5));
+  project.fails(/monotable settle/, "delete", "Repo", "repo=app");
+  await store(project, first);
+  await store(project, third);
+
+  project.write("old.yaml", linked);
+  project.write("monotable.yaml", linked.replace("on_delete: cascade", "on_delete: refuse"));
+  project.ok("migrate", "plan", "old.yaml");
+  project.ok("migrate", "up", "--yes");
+  assert.deepEqual(project.items("scan", "Issue"), []);
+  project.ok("audit");
+});
+
+testWith(plain, "old code keeps copies while their migration is under way", async (project) => {
+  await fill(project);
+  project.write("old.yaml", plain);
+  project.write("monotable.yaml", linked);
+  project.ok("migrate", "plan", "old.yaml");
+  project.ok("migrate", "up", "--canary", "90");
+  project.ok("--schema", "old.yaml", "update", "User", "id=ann", "--set", "name=Anna");
+  project.ok("settle");
+  project.ok("migrate", "up");
+  assert.deepEqual(
+    project.items("scan", "Issue").map((one) => one.author_name),
+    ["Anna", "Anna", "Anna"],
+  );
+});

@@ -115,7 +115,6 @@ bool satisfy(const condition& when, std::span<const field_model* const> tested,
 
 void try_to_satisfy(const entity_model& entity, const condition& when, std::size_t number,
                     item& fields) {
-  if (when.empty()) return;
   placeholders terms;
   static_cast<void>(when.render(terms));
   // The candidates are the condition's own values, and the numbers on each side of them.
@@ -131,6 +130,18 @@ void try_to_satisfy(const entity_model& entity, const condition& when, std::size
   candidates.insert(candidates.end(), {true, false, value()});
   int tries_left = 200;
   satisfy(when, fields_in(entity, when), candidates, fields, tries_left);
+}
+
+/// Sample 2 fails each condition, so that a change to its values is priced with what follows.
+void meet_conditions(const entity_model& entity, std::size_t number, item& fields) {
+  const auto meet = [&](const condition& when) {
+    if (!when.empty()) try_to_satisfy(entity, number == 2 ? !when : when, number, fields);
+  };
+  for (const unique_model& unique : entity.uniques) meet(unique.when);
+  for (const link_model& link : entity.links) {
+    for (const tally_model& tally : link.tallies) meet(tally.where);
+  }
+  for (const attribute_group& group : entity.groups) meet(group.when);
 }
 
 }  // namespace
@@ -165,17 +176,7 @@ item sample_fields(const entity_model& entity, std::size_t number, sample_style 
     if (value plain = plain_sample(field, std::move(json)); !plain.is_null())
       fields.emplace(field.name, std::move(plain));
   }
-  // Sample 2 is left out of counts and claims, so that a change to its values is priced with them.
-  if (number != 2) {
-    for (const unique_model& unique : entity.uniques)
-      try_to_satisfy(entity, unique.when, number, fields);
-    for (const link_model& link : entity.links) {
-      for (const tally_model& tally : link.tallies)
-        try_to_satisfy(entity, tally.where, number, fields);
-    }
-  }
-  for (const attribute_group& group : entity.groups)
-    try_to_satisfy(entity, group.when, number, fields);
+  meet_conditions(entity, number, fields);
   return fields;
 }
 

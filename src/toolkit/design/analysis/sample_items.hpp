@@ -21,7 +21,7 @@ timestamp sample_clock();
 
 /// The plain fields of the entity's sample `number`, from 0. Samples 0 and 1 differ in their own id
 /// and have the same parents, which are the other entities' samples 0. Sample 2 differs from 0 in
-/// every field. Where it can, a sample is in the entity's sparse indexes.
+/// every field. Where they can, sample 2 is outside the entity's sparse indexes, and the others in.
 item sample_fields(const entity_model& entity, std::size_t number, sample_style style);
 
 item sample_item(const entity_model& entity, const item& fields);

@@ -253,6 +253,7 @@ task<> ledger_audit::judge(const account& counted, const item& stored, audit_tot
 task<> ledger_audit::judge_orphans(const account& counted, audit_totals& totals) {
   const entity_model& parent = table_.at(*counted.entity).model();
   std::vector<wanted_item> wanted;
+  wanted.reserve(counted.orphans.size());
   for (const item& orphan : counted.orphans)
     wanted.push_back({&home_, table_key_of(home_, orphan)});
   const auto current = co_await read_items(call_, sweep_.pacer(), wanted);

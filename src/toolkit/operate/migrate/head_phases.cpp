@@ -8,12 +8,13 @@
 
 namespace monotable::toolkit::operate {
 
-task<> head_phases::open(std::size_t version) {
+task<> head_phases::open(std::size_t version, std::function<task<>()> before_switch) {
   const bool is_open = head_.current == version;
   head_.next = is_open ? 0 : version;
   co_await save_();
   if (is_open) co_return;
   co_await wait_for_clients("clients to see the announcement");
+  co_await before_switch();
   head_.current = version;
   head_.next = 0;
   add_once(head_.present, version);

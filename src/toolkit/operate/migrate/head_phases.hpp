@@ -15,7 +15,8 @@ class head_phases {
       : call_(call), head_(head), save_(std::move(save)), report_(std::move(report)) {}
 
   /// Announces the version, waits until all clients know of it, and then has them write it.
-  task<> open(std::size_t version);
+  /// `before_switch` runs between the last two.
+  task<> open(std::size_t version, std::function<task<>()> before_switch);
   /// Waits until no client can still be acting on an earlier head.
   task<> wait_for_clients(std::string_view what);
 

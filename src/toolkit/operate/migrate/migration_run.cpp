@@ -158,18 +158,24 @@ class migration_run {
     co_await change_items(goal);
     if (!is_canary) co_await change_table(steps_.after_items, false);
     co_await finish(is_canary);
-    if (is_canary || !tree_->has_links()) co_return;
     // Its steps may have erased parents, or changed what their children copy.
+    if (!is_canary) co_await settle();
+  }
+
+  task<> settle() {
+    if (!tree_->has_links()) co_return;
     discarding_sink settled;
-    const auto settle = [&] { return run_settle(call_, home_, settled); };
-    co_await patiently(call_, settle);
+    const auto finish_notes = [&] { return run_settle(call_, home_, settled); };
+    co_await patiently(call_, finish_notes);
   }
 
   task<> open_target() {
     const auto save = [this] { return save_head(); };
     const auto report = [this](std::string_view what) { report_waiting(options_, report_, what); };
     head_phases phases(call_, head_, save, report);
-    co_await phases.open(per_item().target());
+    // A cascade needs its link, which the target may lack. By then no client starts such a one.
+    const task<> opening = phases.open(per_item().target(), [this] { return settle(); });
+    co_await opening;
     if (has_items_behind()) co_await phases.wait_for_clients("clients to write the new version");
   }
 

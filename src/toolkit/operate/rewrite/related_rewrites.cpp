@@ -63,6 +63,7 @@ task<> complete_rewrite(session& call, bulk_pacer& pacer, rewrite& change, bool 
   write_plan trial;
   do {
     std::vector<wanted_item> wanted;
+    wanted.reserve(needs.unread.size());
     for (const auto& parent : needs.unread) wanted.push_back({parent.home, parent.key});
     std::vector<std::optional<item>> found = co_await read_items(call, pacer, wanted);
     for (std::size_t i = 0; i < wanted.size(); ++i)
