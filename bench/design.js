@@ -10,13 +10,20 @@ import { interleave, printHeader, printRow } from "./rig.js";
  */
 function randomModel(size, seed) {
   const below = (/** @type {number} */ limit) => (seed = (seed * 48271) % 2147483647) % limit;
-  /** @type {Record<string, {identity: string[], fields: Record<string, unknown>}>} */
+  /** @type {Record<string, {identity: string[], expect: object, fields: Record<string, unknown>}>} */
   const entities = {};
   for (let i = 0; i < size; i++) {
     const parents = [...new Set(i === 0 ? [] : [below(i), below(i)])];
     const references = parents.map((j) => [`e${j}_id`, { type: "string", references: `E${j}` }]);
     entities[`E${i}`] = {
       identity: [...parents.slice(below(3)), i].map((j) => `e${j}_id`),
+      expect: {
+        items: 10 ** (3 + below(6)),
+        bytes: 200 * (1 + below(12)),
+        creates_per_second: below(60),
+        updates_per_second: below(60),
+        updated: ["status"],
+      },
       fields: {
         ...Object.fromEntries(references),
         [`e${i}_id`]: "string",
@@ -32,7 +39,19 @@ function randomModel(size, seed) {
     );
     const take = () => common.splice(below(common.length), 1)[0];
     const by = Array.from({ length: 1 + below(2) }, take);
-    return [`p${i}`, { entities: members, by, range: below(2) === 0 ? take() : undefined }];
+    const range = below(2) === 0 ? take() : undefined;
+    const where = below(6) === 0 ? "score > 0" : undefined;
+    return [
+      `p${i}`,
+      {
+        entities: members,
+        by,
+        range,
+        where,
+        may_filter: below(4) === 0,
+        per_second: 10 ** (below(4) - 1),
+      },
+    ];
   });
   return {
     monotable: 1,

@@ -88,6 +88,7 @@ entities:
     expect: {items: 60000000, creates_per_second: 30}
     fields:
       shipment_id: {type: string, references: Shipment}
+      order_id: {type: string, references: Order}
       product_id: {type: string, references: Product}
       quantity: int
 
@@ -95,7 +96,7 @@ patterns:
   customer_by_id: {entities: [Customer], by: [customer_id], per_second: 100}
   product_by_id: {entities: [Product], by: [product_id], per_second: 800}
   warehouse_by_id: {entities: [Warehouse], by: [warehouse_id], per_second: 5}
-  order_by_id: {entities: [Order], by: [order_id], per_second: 60}
+  order_details: {entities: [Order, Line, Invoice, Shipment, ShipmentItem], by: [order_id], per_second: 60}
   invoice_by_id: {entities: [Invoice], by: [invoice_id], per_second: 20}
   stock_by_product: {entities: [Stock], by: [product_id], per_second: 400}
   stock_by_warehouse: {entities: [Stock], by: [warehouse_id], per_second: 1}

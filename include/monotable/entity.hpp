@@ -77,6 +77,18 @@ class entity_declaration {
     return with_key(index.key(), {std::string_view(templates)...});
   }
 
+  /// Lists the fields of the primary key in the order that `get`, `update`, `erase` and links take
+  /// them. Without it, that is their order in the key's templates.
+  [[nodiscard]] constexpr entity_declaration identity(
+      std::initializer_list<std::string_view> names) const {
+    detail::require(names.size() <= detail::max_identity_fields, name_,
+                    "an identity has at most 8 fields");
+    entity_declaration next = *this;
+    next.identity_ = {};
+    for (const std::string_view name : names) next.identity_.push_back(next.field(name).name);
+    return next;
+  }
+
   /// Keeps an item in `index` only while a condition holds for it. `make` is a lambda with no
   /// captures that returns the condition, which cannot be a custom one.
   template <class Make>
@@ -414,7 +426,9 @@ class entity_declaration {
             shares_keys_,
             expected_,
             {},
-            {links_.begin(), links_.size()}};
+            {links_.begin(), links_.size()},
+            {},
+            {identity_.begin(), identity_.size()}};
   }
 
   template <class Make>
@@ -425,13 +439,7 @@ class entity_declaration {
   template <class Make>
   [[nodiscard]] constexpr entity_declaration counting_where(std::string_view name) const {
     entity_declaration next = *this;
-    next.field(name).counts_where = {[] {
-      if constexpr (std::is_same_v<std::invoke_result_t<Make>, condition>) {
-        return Make()();
-      } else {
-        return condition(Make()().erased());
-      }
-    }};
+    next.field(name).counts_where = detail::erased_condition_of<Make>();
     return next;
   }
 
@@ -497,6 +505,7 @@ class entity_declaration {
   detail::bounded_list<detail::unique_spec, detail::max_uniques> uniques_;
   detail::bounded_list<detail::constant_spec, detail::max_constants> constants_;
   detail::bounded_list<detail::link_spec, detail::max_links> links_;
+  detail::bounded_list<std::string_view, detail::max_identity_fields> identity_;
   bool shares_keys_ = false;
   detail::workload_spec expected_;
 };

@@ -12,7 +12,7 @@ namespace monotable::cli {
 namespace {
 
 struct review_options {
-  std::string prices_file, report_file;
+  std::string prices_file, report_file, old_schema;
   bool is_strict = false;
   int port = 0;
 
@@ -21,9 +21,9 @@ struct review_options {
   }
 };
 
-outcome run_design(workspace& work) {
+outcome run_design(workspace& work, const review_options& given) {
   const design::table_design design =
-      design::design_table(read_schema_text(work.given.schema), work.given.schema);
+      design::design_table(read_schema_text(work.given.schema), work.given.schema, given.prices());
   // Another file may hold the keys of a table that has items, and these could differ.
   if (const std::string& output = work.given.output;
       std::filesystem::is_regular_file(output) &&
@@ -36,6 +36,10 @@ outcome run_design(workspace& work) {
   const outcome delivered = work.deliver(design.text);
   for (const std::string& line : design.unserved) report_error(line);
   report(design.summary);
+  if (!design.advice.empty())
+    report("These would lower the bill, and only you can decide on them:");
+  for (const design::piece_of_advice& one : design.advice)
+    report(concat("  ", money_text(one.saving, given.prices()), " a month: ", one.text));
   return design.unserved.empty() ? delivered : outcome::failure;
 }
 
@@ -85,7 +89,7 @@ void print_costs_as_json(const design::design_review& review, const design::pric
     print_line(fmt::format(
         R"("billing":"{}","reads":{:.2f},"writes":{:.2f},"storage":{:.2f},"recovery":{:.2f},"total":{:.2f},"currency":{},"region":{},"date":{})",
         name, requests.reads, requests.writes, bill.storage, bill.recovery, bill.total(requests),
-        json_string(prices.currency), json_string(prices.region), json_string(prices.date)));
+        json_string(prices.currency), json_string(prices.origin()), json_string(prices.date)));
   }
 }
 
@@ -105,12 +109,38 @@ void print_text_table(const design::text_table& table) {
   print(printable(table.note) + "\n");
 }
 
+void report_unserved(const design::design_review& review) {
+  for (const access_pattern& pattern : review.loaded().patterns) {
+    if (std::ranges::contains(review.usage.patterns, &pattern, &design::pattern_usage::pattern))
+      continue;
+    report(printable(concat("No key of ", review.file, " serves ", pattern.name,
+                            ", so it is left out; see `monotable check`.")));
+  }
+}
+
+void print_cost_changes(workspace& work, const std::vector<design::cost_change>& changes,
+                        const design::price_list& prices) {
+  if (!work.given.json) {
+    print_text_table(change_table(changes, prices));
+    return;
+  }
+  for (const design::cost_change& change : changes) {
+    print(printable(fmt::format(R"({{"subject":{},"before":{:.2f},"after":{:.2f},"currency":{}}})",
+                                json_string(change.subject), change.before, change.after,
+                                json_string(prices.currency))) +
+          "\n");
+  }
+}
+
 outcome run_cost(workspace& work, const review_options& given) {
   const design::design_review review = design::review_file(work.given.schema);
   const design::price_list prices = given.prices();
-  for (const access_pattern& pattern : review.loaded().patterns) {
-    if (std::ranges::count(review.usage.patterns, &pattern, &design::pattern_usage::pattern) == 0)
-      report(concat("No key serves ", pattern.name, ", so it is left out; see `monotable check`."));
+  report_unserved(review);
+  if (!given.old_schema.empty()) {
+    const design::design_review before = design::review_file(given.old_schema);
+    report_unserved(before);
+    print_cost_changes(work, cost_changes(before, review, prices), prices);
+    return outcome::success;
   }
   if (work.given.json) {
     print_costs_as_json(review, prices);
@@ -169,15 +199,19 @@ void add_design_commands(command_line& line) {
   auto& design = line.add("design", "Work out the keys and indexes that the patterns need",
                           "  monotable --schema model.yaml design --output monotable.yaml\n"
                           "  monotable design --output monotable.yaml    # after adding a pattern",
-                          run_design);
+                          with(to, run_design));
   add_output(design, line.given);
   add_yes(design, line.given);
   line.add("check", "Review the design; errors exit with 1",
            "  monotable check\n  monotable check --strict --json", with(to, run_check))
       .add_flag("--strict", to.is_strict, "Warnings exit with 1 too");
-  auto& cost = line.add(
-      "cost", "Print the capacity units of each pattern and write, and a month's bill",
-      "  monotable cost\n  monotable cost --prices eu-west-1.yaml --json", with(to, run_cost));
+  auto& cost =
+      line.add("cost", "Print the capacity units of each pattern and write, and a month's bill",
+               "  monotable cost\n  monotable cost --prices eu-west-1.yaml --json\n  monotable "
+               "cost --against old.yaml",
+               with(to, run_cost));
+  cost.add_option("--against", to.old_schema, "Show how the bill differs from this schema's")
+      ->type_name("OLD-SCHEMA");
   auto& page = line.add("report", "Write a design review as one HTML page, or as Markdown",
                         "  monotable report design.html\n  monotable report design.md",
                         with(to, run_report));
@@ -186,7 +220,7 @@ void add_design_commands(command_line& line) {
                         "  monotable --local shop.db studio", with(to, run_studio));
   live.add_option("--port", to.port, "On 127.0.0.1; any that is free by default")
       ->check(CLI::Range(0, 65535).description(""));
-  for (CLI::App* command : {&cost, &page, &live})
+  for (CLI::App* command : {&design, &cost, &page, &live})
     command->add_option("--prices", to.prices_file, "Prices in place of those of us-east-1")
         ->type_name("FILE");
 }

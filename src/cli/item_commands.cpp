@@ -6,6 +6,7 @@
 #include "cli/item_printer.hpp"
 #include "toolkit/support/files/line_reader.hpp"
 #include "toolkit/support/text/expression_language.hpp"
+#include "toolkit/support/text/field_input.hpp"
 #include "value/attempt.hpp"
 #include "wire/plain_json.hpp"
 
@@ -17,6 +18,8 @@ struct item_options {
   data::query_arguments query;
   data::change_arguments changes;
   std::optional<std::size_t> limit;
+  std::vector<std::string> select;
+  bool counts = false;
   bool reverse = false;
   bool consistent = false;
   bool upsert = false;
@@ -122,17 +125,24 @@ outcome run_read(workspace& work, const item_options& given) {
                      ? data::scan_from(work.schema(), given.entity, given.query.index)
                      : query_from(work.schema(), given.query);
   if (auto* get = std::get_if<get_spec>(&command)) {
-    if (!given.condition.empty() || !given.cursor.empty())
-      fail(errc::invalid_command, "the pattern names one item, so it takes no --where or --cursor");
-    get->consistent = given.consistent;
-    return print_result(work, given, *get->address.entity, get);
+    if (!given.condition.empty() || !given.cursor.empty() || given.counts)
+      fail(errc::invalid_command,
+           "the pattern names one item, so it takes no --where, --cursor or --count");
+    const entity_model& entity = *get->address.entity;
+    if (!given.select.empty()) get->chosen.clear();
+    for (const std::string& name : given.select)
+      get->chosen.emplace_back(field_called(entity, name).name);
+    get->consistent = get->consistent || given.consistent;
+    return print_result(work, given, entity, get);
   }
   auto& read = std::get<read_spec>(command);
   if (!given.condition.empty()) data::add_where(read, given.condition);
-  read.limit = given.limit;
+  if (!given.select.empty()) data::select_fields(read, given.select);
+  if (given.counts) read.count_only = read.keys_only = true;
+  if (given.limit) read.limit = given.limit;
   read.cursor = given.cursor;
   read.reverse = given.reverse;
-  read.consistent = given.consistent;
+  read.consistent = read.consistent || given.consistent;
   if (work.given.dry_run) {
     work.show(&read);
     return outcome::success;
@@ -144,7 +154,11 @@ outcome run_read(workspace& work, const item_options& given) {
   data::job reading = work.start_job(!output_is_terminal());
   read_all(client, read, printer, reading);
   printer.finish();
-  if (printer.printed == 0 && output_is_terminal()) report("No items.");
+  if (read.count_only) {
+    print(fmt::format("{}\n", printer.count));
+  } else if (printer.printed == 0 && output_is_terminal()) {
+    report("No items.");
+  }
   if (!printer.cursor.empty()) report("cursor: " + printer.cursor);
   return outcome::success;
 }
@@ -203,6 +217,7 @@ void add_read_commands(command_line& line) {
   query.add_option("--from", to.query.from, "The least value of the sort key's next field")
       ->type_name("VALUE");
   query.add_option("--to", to.query.to, "Its greatest value")->type_name("VALUE");
+  query.add_option("--begins-with", to.query.prefix, "Its start")->type_name("TEXT");
   query.add_flag("--reverse", to.reverse, "Last first");
   auto& scan =
       line.add("scan", "Print every item, or every item of an entity",
@@ -212,6 +227,12 @@ void add_read_commands(command_line& line) {
   for (CLI::App* command : {&query, &scan}) {
     command->add_option("--index", to.query.index, "Read this index")->type_name("NAME");
     command->add_option("--where", to.condition, "Only items that pass")->type_name("EXPR");
+    auto* select =
+        command->add_option("--select", to.select, "Only these fields, with commas between")
+            ->type_name("FIELDS")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+    command->add_flag("--count", to.counts, "Print only the number of items")->excludes(select);
     command->add_option("--limit", to.limit, "Stop after this many, and print a cursor")
         ->type_name("N")
         ->check(CLI::Range(1.0, 1e15).description(""));

@@ -34,9 +34,11 @@ void item_printer::accept(const delivery& found) {
   found.fill(row);
   ++printed;
   if (!as_table_) {
-    row.stored_forms = found.written != nullptr
-                           ? static_cast<const value_record&>(*found.written).stored_forms
-                           : data::stored_forms_of(*found.entity, found.stored);
+    if (found.written != nullptr) {
+      row.stored_forms = static_cast<const value_record&>(*found.written).stored_forms;
+    } else if (found.chosen.empty()) {
+      row.stored_forms = data::stored_forms_of(*found.entity, found.stored);
+    }
     print(printable(row.json()) + "\n");
     return;
   }
@@ -45,7 +47,10 @@ void item_printer::accept(const delivery& found) {
   tabled_ = found.entity;
   const auto add_line = [&](std::string_view first, const auto& text_of) {
     auto& line = table_.emplace_back(1, printable(first));
-    for (const text_row::cell& cell : row.cells()) line.push_back(printable(text_of(cell)));
+    for (const text_row::cell& cell : row.cells()) {
+      if (found.chosen.empty() || std::ranges::contains(found.chosen, cell.field))
+        line.push_back(printable(text_of(cell)));
+    }
   };
   if (table_.empty())
     add_line(type_column, [](const text_row::cell& cell) { return cell.field->name; });

@@ -112,8 +112,10 @@ void add_many_item_commands(command_line& line) {
             ->type_name("VALUE");
     auto* until =
         command->add_option("--to", to.query.to, "Its greatest value")->type_name("VALUE");
+    auto* prefix =
+        command->add_option("--begins-with", to.query.prefix, "Its start")->type_name("TEXT");
     command->add_flag("--scan", to.scans, "Take the entity's items from all partitions")
-        ->excludes(key, from, until);
+        ->excludes(key, from, until, prefix);
     command->add_option("--index", to.query.index, "Read this index")->type_name("NAME");
     command->add_option("--where", to.condition, "Only items that pass")->type_name("EXPR");
     if (command == &update) add_changes(update, to.changes);

@@ -49,6 +49,11 @@ class fan_out {
     for (int idle_passes = 0; idle_passes < most_idle_passes;) {
       co_await read_parent();
       const std::vector<child_link> due = links_due();
+      // An erase that arrived very late may find that its link has stopped cascading.
+      const auto refuses = [](const child_link& one) {
+        return one.link.spec->rule == on_delete::refuse;
+      };
+      if (is_erased() && std::ranges::any_of(due, refuses)) break;
       if (due.empty()) {
         const bool is_closed = co_await close();
         if (is_closed) co_return true;
@@ -97,10 +102,9 @@ class fan_out {
     for (const child_link& children : links_to(table_, *parent_)) {
       const link_spec& link = *children.link.spec;
       const bool is_due =
-          is_erased() ? link.rule != on_delete::refuse &&
-                            amount_in(stored_.value(),
-                                      children_entry(children.child.spec.name, link.name)) > 0
-                      : has_stale_copies(children, *parent_, stored_.value());
+          is_erased()
+              ? amount_in(stored_.value(), children_entry(children.child.spec.name, link.name)) > 0
+              : has_stale_copies(children, *parent_, stored_.value());
       if (is_due) due.push_back(children);
     }
     return due;
@@ -134,7 +138,7 @@ class fan_out {
     const pattern_route route =
         route_to_children(children.child.spec, *children.link.spec, parent_->spec);
     const entity_model* const child = &children.child;
-    read_spec query = query_along(route, {&child, 1}, key_values_of(*parent_, stored_.value()));
+    read_spec query = query_along({}, route, {&child, 1}, key_values_of(*parent_, stored_.value()));
     query.consistent = route.index.empty() || child->home().index_named(route.index).is_local();
     query.keys_only = true;
     return query;

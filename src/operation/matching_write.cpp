@@ -23,7 +23,8 @@ std::vector<const field_model*> selecting_fields(const entity_model& entity,
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const field_model& field = entity.fields[arguments[i].field];
     const bool selects = i < query.parts.size() + (has_bound ? 1 : 0);
-    if (!field.known_from_key && (selects || field.optional)) add_once(fields, &field);
+    if (!field.known_from_key && (selects || field.optional || !arguments[i].member.empty()))
+      add_once(fields, &field);
   }
   return fields;
 }
@@ -63,6 +64,10 @@ class command_collector final : public result_sink {
  private:
   const matching_write_spec& write_;
 };
+
+bool is_head_of(const read_spec& query, const entity_model* entity) {
+  return std::ranges::find(query.sources, entity, &read_spec::source::entity)->is_head;
+}
 
 /// The user's read, asking for no more than the commands need.
 read_spec narrowed_query(const matching_write_spec& write) {
@@ -111,7 +116,7 @@ task<> run_matching_write(session& call, const matching_write_spec& write, resul
     for (const write_spec& command : found.commands) {
       const value_reader key(command.address.key);
       if (may_meet_again && !updated.insert(identity_of(*query.home, key)).second) continue;
-      --left;
+      if (!is_head_of(query, command.address.entity)) --left;
       co_await writer.add(command);
     }
     query.cursor = found.cursor;

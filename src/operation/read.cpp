@@ -11,6 +11,7 @@
 #include "request/cursor_codec.hpp"
 #include "request/item_key.hpp"
 #include "request/read_plan.hpp"
+#include "request/time_buckets.hpp"
 #include "schema/item_reading.hpp"
 #include "value/text.hpp"
 
@@ -61,10 +62,10 @@ class read_run {
         plan_(spec, server_has_segments),
         streams_(plan_.stream_count()),
         sources_(call, spec) {
-    for (stream& one : streams_) {
-      one.range = plan_.range();
-      one.has_more_pages = !one.range.empty();
-    }
+    if (spec.walk)
+      buckets_.emplace(spec, plan_.goes_back(), call.world.now() + largest_accepted_skew);
+    first_bucket_ = bucket();
+    open_streams();
     if (spec.parent != nullptr && !spec.count_only && spec.chosen.empty())
       parents_.emplace(call, spec);
     if (!spec.cursor.empty()) resume(codec().decode(spec.cursor));
@@ -74,6 +75,10 @@ class read_run {
     std::vector<read_position> before_first_match;
     while (remaining() > 0 && has_more()) {
       if (sink_.count == 0 && pages_ > 0) before_first_match = positions();
+      if (!has_open_stream()) {
+        buckets_.value().advance();
+        open_streams();
+      }
       if (!call_.lazy && pages_ >= spec_.page_budget + streams_.size() - 1 &&
           std::ranges::any_of(streams_, &stream::needs_page)) {
         fail_on_budget(before_first_match);
@@ -100,14 +105,30 @@ class read_run {
   }
 
  private:
-  [[nodiscard]] std::size_t remaining() const {
-    return spec_.limit ? *spec_.limit - sink_.count : unlimited;
+  void open_streams() {
+    if (buckets_) plan_.enter_bucket(buckets_->current());
+    last_stream_ = 0;
+    for (stream& one : streams_) {
+      one = {};
+      one.range = plan_.range();
+      one.has_more_pages = !one.range.empty();
+    }
   }
 
-  [[nodiscard]] bool has_more() const {
+  [[nodiscard]] std::size_t remaining() const {
+    return spec_.limit ? *spec_.limit - (sink_.count - heads_delivered_) : unlimited;
+  }
+
+  [[nodiscard]] bool has_open_stream() const {
     return std::ranges::any_of(
         streams_, [](const stream& one) { return one.has_entry() || one.has_more_pages; });
   }
+
+  [[nodiscard]] bool has_more() const {
+    return has_open_stream() || (buckets_ && buckets_->has_next() && !plan_.range().empty());
+  }
+
+  [[nodiscard]] timestamp bucket() const { return buckets_ ? buckets_->current() : timestamp(); }
 
   /// Throws if by the table's head the read would not be whole.
   task<> follow_schema() {
@@ -150,7 +171,7 @@ class read_run {
 
   [[nodiscard]] cursor_codec codec() const {
     return {plan_.fingerprint(), plan_.position_attributes(), streams_.size(),
-            call_.settings.cursor_secrets};
+            call_.settings.cursor_secrets, buckets_.has_value()};
   }
 
   [[nodiscard]] item position_of(const value_reader& stored) const {
@@ -161,6 +182,10 @@ class read_run {
 
   /// A merge is ordered by sort key and then by shard, so one position resumes every shard.
   void resume_merge(const read_position& from) {
+    if (buckets_) {
+      buckets_->resume_at(from.bucket);
+      open_streams();
+    }
     last_stream_ = from.stream;
     if (from.key.empty()) return;
     if (!plan_.holds_position(from.stream, from.key))
@@ -194,7 +219,7 @@ class read_run {
   }
 
   [[nodiscard]] std::vector<read_position> positions() const {
-    if (!spec_.is_scan) return {{last_stream_, streams_[last_stream_].position}};
+    if (!spec_.is_scan) return {{last_stream_, streams_[last_stream_].position, bucket()}};
     std::vector<read_position> unfinished;
     for (std::size_t i = 0; i < streams_.size(); ++i) {
       if (streams_[i].has_entry() || streams_[i].has_more_pages)
@@ -210,14 +235,16 @@ class read_run {
     if (remaining() >= more_than_a_page_holds) return std::nullopt;
     std::size_t wanted = remaining();
     if (streams_.size() > 1) {
-      // A stream is first asked for twice its even share of the items. Each further page that it
-      // needs shows that it holds more than its share, and multiplies the request by four.
+      // Each further page that a stream needs shows that it holds more than its share, and
+      // multiplies the request by four.
       constexpr std::size_t most_multiplications = 10;
-      std::size_t share = (2 * wanted / streams_.size()) + 2;
+      std::size_t share = first_share(wanted, streams_.size());
       for (std::size_t page = 0; page < std::min(one.pages_read, most_multiplications); ++page)
         share *= 4;
       wanted = std::min(wanted, share);
     }
+    if (one.resume.empty())
+      wanted += std::ranges::count(spec_.sources, true, &read_spec::source::is_head);
     if (evaluated_ > sink_.count && passed_over_) {
       // Ask for twice as many as the rate of matches so far suggests are needed.
       const std::size_t evaluated_per_match = (evaluated_ + sink_.count) / (sink_.count + 1);
@@ -293,8 +320,8 @@ class read_run {
   std::vector<candidate> take_candidates() {
     std::vector<candidate> candidates;
     std::vector<std::optional<value_reader>> last_taken(streams_.size());
-    for (auto number = next_stream(); number && candidates.size() < remaining();
-         number = next_stream()) {
+    std::size_t counted = 0;
+    for (auto number = next_stream(); number && counted < remaining(); number = next_stream()) {
       stream& one = streams_[*number];
       const value_reader stored = one.entries[one.next].as_item();
       ++one.next;
@@ -305,6 +332,7 @@ class read_run {
       const auto source = plan_.source_of(stored);
       if (source && plan_.in_range(*source, stored)) {
         candidates.push_back({*number, *source, stored});
+        if (!spec_.sources[*source].is_head) ++counted;
       } else {
         if (!source) ++sink_.skipped;
         passed_over_ = true;
@@ -352,8 +380,9 @@ class read_run {
       if (parents_) parents_->add(sink_.count, stored);
     }
     ++sink_.count;
+    if (spec_.sources[found.source].is_head) ++heads_delivered_;
     if (sink_.count == 1 && !spec_.cursor.empty() && !spec_.is_scan)
-      first_match_ = {found.stream, position_of(found.stored)};
+      first_match_ = {found.stream, position_of(found.stored), bucket()};
   }
 
   task<> deliver_followed(const std::vector<candidate>& candidates) {
@@ -403,7 +432,7 @@ class read_run {
     cursor = before_first_match.empty() ? spec_.cursor : codec().encode(before_first_match);
     if (cursor.empty()) {
       std::vector<read_position> starts(spec_.is_scan ? streams_.size() : 1);
-      for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = {i};
+      for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = {i, {}, first_bucket_};
       cursor = codec().encode(starts);
     }
     details_of(failure).partial = sink_.take_partial();
@@ -417,7 +446,10 @@ class read_run {
   std::vector<stream> streams_;
   bound_sources sources_;
   std::optional<linked_parents> parents_;
+  std::optional<time_buckets> buckets_;
+  timestamp first_bucket_;
   std::size_t last_stream_ = 0;
+  std::size_t heads_delivered_ = 0;
   std::size_t pages_ = 0;
   /// How many items DynamoDB has read, before any filter.
   std::size_t evaluated_ = 0;

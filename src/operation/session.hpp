@@ -18,6 +18,9 @@
 
 namespace monotable::detail {
 
+/// AWS takes a request from a clock that is this far off.
+inline constexpr std::chrono::minutes largest_accepted_skew(15);
+
 enum class aws_service : std::uint8_t { dynamodb, streams, cloudformation };
 
 constexpr aws_service service_of(std::string_view operation) {

@@ -22,9 +22,6 @@ namespace {
 
 using refusal_kind = refusal_meaning::kind;
 
-/// AWS takes a request from a clock that is this far off.
-constexpr std::chrono::minutes largest_accepted_skew(15);
-
 std::optional<item> item_or_none(json_node stored) {
   return stored ? std::optional(stored.as_item().to_item()) : std::nullopt;
 }

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "monotable/detail/schema/pattern_spec.hpp"
 #include "schema/entity_model.hpp"
 
 namespace monotable::detail {
@@ -24,13 +23,6 @@ bulk_spec<Spec> bulk_from_list(std::vector<Spec> specs, std::vector<member_reade
   return bulk;
 }
 
-list in_key_order(const pattern_route& route, list values) {
-  list parts;
-  parts.reserve(values.size());
-  for (const std::size_t position : route.order) parts.push_back(std::move(values.at(position)));
-  return parts;
-}
-
 }  // namespace
 
 item_address::item_address() = default;
@@ -44,6 +36,18 @@ item_address::item_address(const entity_model* of, list key_parts)
     : home(&of->home()), entity(of), parts(std::move(key_parts)) {}
 item_address::item_address(const table& in, item key_attributes)
     : home(&in), key(std::move(key_attributes)) {}
+
+item_address address_by_identity(const entity_model* entity, list values) {
+  const std::span<const std::string_view> identity = entity->spec.identity;
+  if (identity.size() < 2) return {entity, std::move(values)};
+  list parts;
+  parts.reserve(values.size());
+  for (const field_model* field : entity->key_fields) {
+    const auto position = std::ranges::find(identity, field->name) - identity.begin();
+    parts.push_back(std::move(values.at(static_cast<std::size_t>(position))));
+  }
+  return {entity, std::move(parts)};
+}
 
 get_spec::get_spec() = default;
 get_spec::get_spec(const get_spec&) = default;
@@ -92,21 +96,6 @@ read_spec read_of(std::initializer_list<const entity_model*> entities, std::stri
   read.index = index;
   read.parts = std::move(parts);
   for (const entity_model* entity : entities) read.sources.push_back({entity, {}});
-  return read;
-}
-
-get_spec get_along(const pattern_route& route, const entity_model* entity, list values) {
-  get_spec get;
-  get.address = {entity, in_key_order(route, std::move(values))};
-  return get;
-}
-
-read_spec query_along(const pattern_route& route, std::span<const entity_model* const> entities,
-                      list values) {
-  read_spec read =
-      read_of({entities.front()}, route.index, false, in_key_order(route, std::move(values)));
-  for (const entity_model* entity : entities.subspan(1)) read.sources.push_back({entity, {}});
-  read.follow = true;
   return read;
 }
 

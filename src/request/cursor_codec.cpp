@@ -13,7 +13,8 @@ namespace {
 // A cursor is URL-safe base64. Its first byte is one of these two, and says how the payload after
 // it is protected. The payload lists positions, each as a header and then its key's attributes. A
 // header is twice the stream's number, plus one if a key follows. An attribute is its size and then
-// its bytes. Headers and sizes take two bytes each.
+// its bytes. Headers and sizes take two bytes each. A time bucket, if the query has those, comes
+// right after the header, as an attribute with its ISO 8601 text.
 constexpr char checksummed = '\1';
 constexpr char encrypted = '\2';
 constexpr std::size_t checksum_size = 8;
@@ -93,6 +94,11 @@ std::string cursor_codec::encode(const std::vector<read_position>& positions) co
   for (const read_position& position : positions) {
     const bool has_key = !position.key.empty();
     append_size(payload, (position.stream * 2) + (has_key ? 1 : 0));
+    if (has_buckets) {
+      const std::string start = to_iso8601(position.bucket);
+      append_size(payload, start.size());
+      payload += start;
+    }
     if (!has_key) continue;
     for (const key_attribute& attribute : attributes) {
       const value* key = find(position.key, attribute.name);
@@ -118,6 +124,12 @@ std::vector<read_position> cursor_codec::decode(std::string_view text) const {
     const bool is_in_order = positions.empty() || stream > positions.back().stream;
     if (stream >= stream_count || !is_in_order) refuse();
     read_position& position = positions.emplace_back(read_position{stream});
+    if (has_buckets) {
+      const std::size_t size = take_size(rest);
+      const result<timestamp> start = parse_iso8601(take(rest, size));
+      if (!start) refuse();
+      position.bucket = *start;
+    }
     if (!has_key) continue;
     for (const key_attribute& attribute : attributes) {
       const std::size_t size = take_size(rest);

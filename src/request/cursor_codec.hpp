@@ -14,6 +14,8 @@ namespace monotable::detail {
 struct read_position {
   std::size_t stream = 0;
   item key{};
+  /// In a query that walks time buckets, the start of the one that the stream is of.
+  timestamp bucket{};
 };
 
 /// Turns positions into text that is safe in a URL and fits only one query.
@@ -24,6 +26,7 @@ struct cursor_codec {
   std::size_t stream_count = 1;
   /// The first encrypts, and all decrypt. With none, a cursor is only checksummed.
   std::span<const std::string> secrets{};
+  bool has_buckets = false;
 
   [[nodiscard]] std::string encode(const std::vector<read_position>& positions) const;
   /// Throws `invalid_cursor`.

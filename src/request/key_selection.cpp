@@ -66,6 +66,7 @@ class selector {
       const key_prefix prefix = prefix_of(position, 0);
       if (prefix.next != nullptr) {
         selection.ranged = attribute.name;
+        selection.is_descending = prefix.next->descending;
         selection.range =
             within(prefix.next->field, [&] { return range_after(attribute, prefix); });
         // DynamoDB's limit on a sort key's size may be on all of its attributes together.

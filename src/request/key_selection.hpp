@@ -17,6 +17,8 @@ struct key_selection {
   /// The attribute that `range` applies to; empty when there is no sort key.
   std::string ranged;
   key_range range;
+  /// Whether the first part that is not given sorts in reverse.
+  bool is_descending = false;
 };
 
 key_selection select_keys(const entity_model& entity, const read_spec& query);

@@ -10,6 +10,16 @@
 #include "value/text.hpp"
 
 namespace monotable::detail {
+namespace {
+
+read_spec without_bounds(read_spec query) {
+  query.lower.reset();
+  query.upper.reset();
+  query.prefix.reset();
+  return query;
+}
+
+}  // namespace
 
 std::vector<const field_model*> chosen_fields(const entity_model& entity,
                                               const std::vector<path>& paths) {
@@ -28,6 +38,10 @@ std::vector<path> projection_for(const entity_model& entity, field_list fields) 
   for (const field_model* field : fields)
     paths.insert(paths.end(), field->locations.begin(), field->locations.end());
   return paths;
+}
+
+std::size_t first_share(std::size_t wanted, std::size_t streams) {
+  return (2 * wanted / streams) + 2;
 }
 
 read_plan::read_plan(const read_spec& spec, bool server_has_segments)
@@ -58,7 +72,12 @@ read_plan::read_plan(const read_spec& spec, bool server_has_segments)
     source.chosen = chosen_fields(*source.entity, spec.chosen);
     plan_filter(source, declared.filter);
   }
-  if (!spec.is_scan) plan_keys();
+  if (spec.walk) {
+    enter_bucket(timestamp());
+    walk_fingerprint_ = fingerprint();
+  } else if (!spec.is_scan) {
+    plan_keys(spec);
+  }
   plan_marker_filter();
   plan_projection();
 }
@@ -93,11 +112,20 @@ void read_plan::plan_untyped() {
     projection_.emplace_back(attribute.name);
 }
 
-void read_plan::plan_keys() {
-  for (source_plan& source : sources_) {
-    key_selection selected = select_keys(*source.entity, spec_);
+void read_plan::enter_bucket(timestamp start) {
+  read_spec query = spec_;
+  query.parts.at(query.walk.value().position) = start;
+  plan_keys(query);
+}
+
+void read_plan::plan_keys(const read_spec& query) {
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    source_plan& source = sources_[i];
+    key_selection selected = query.sources[i].is_head
+                                 ? select_keys(*source.entity, without_bounds(query))
+                                 : select_keys(*source.entity, query);
     source.range = selected.range;
-    if (&source == &sources_.front()) {
+    if (i == 0) {
       keys_ = std::move(selected);
     } else if (selected.partitions == keys_.partitions && selected.ranged == keys_.ranged) {
       keys_.range.cover(selected.range);
@@ -232,6 +260,7 @@ std::string read_plan::body(const request_context& context, std::size_t stream,
 }
 
 std::string read_plan::fingerprint() const {
+  if (!walk_fingerprint_.empty()) return walk_fingerprint_;
   json_writer out;
   out.text(spec_.home->name()).text(spec_.index).text(std::to_string(stream_count_));
   out.text(std::to_string(spec_.segment)).text(std::to_string(spec_.segments));

@@ -19,6 +19,9 @@ std::vector<const field_model*> chosen_fields(const entity_model& entity,
 /// The attributes to ask for, so that `fields` can be read and the item recognised.
 std::vector<path> projection_for(const entity_model& entity, field_list fields);
 
+/// How many items each of several streams is first asked for: twice its even share.
+std::size_t first_share(std::size_t wanted, std::size_t streams);
+
 /// A query or scan as requests, and as tests of what comes back. It reads one or more streams:
 /// the shards of a query, or the segments of a parallel scan.
 class read_plan {
@@ -37,9 +40,16 @@ class read_plan {
   /// Whether the entries that DynamoDB returns show their marks.
   [[nodiscard]] bool sees_marks() const { return is_projected(mark_attribute); }
 
+  /// Has a query that walks time buckets read the one that starts at this time.
+  void enter_bucket(timestamp start);
+
   [[nodiscard]] std::size_t stream_count() const { return stream_count_; }
   /// Whether the requests go against the order of the sort key.
-  [[nodiscard]] bool descends() const { return spec_.reverse != spec_.before_cursor; }
+  [[nodiscard]] bool descends() const {
+    return (spec_.reverse != spec_.starts_at_end) != spec_.before_cursor;
+  }
+  /// Whether the requests go from later values of the bounded part to earlier ones.
+  [[nodiscard]] bool goes_back() const { return descends() != keys_.is_descending; }
   /// The attribute that shards are merged by; empty when there is none.
   [[nodiscard]] std::string_view sort_attribute() const { return keys_.ranged; }
   /// Whether the index lacks something, so that each item must be fetched from the table.
@@ -82,7 +92,7 @@ class read_plan {
   };
 
   void plan_untyped();
-  void plan_keys();
+  void plan_keys(const read_spec& query);
   void plan_filter(source_plan& source, const condition& filter);
   void plan_marker_filter();
   void plan_projection();
@@ -99,6 +109,8 @@ class read_plan {
   std::vector<key_attribute> position_attributes_;
   condition server_filter_;
   std::vector<path> projection_;
+  /// For a walk, which has one fingerprint in all its buckets.
+  std::string walk_fingerprint_;
   bool fetches_ = false;
   bool selects_all_ = false;
 };

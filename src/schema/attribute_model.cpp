@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "expression/evaluate.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "schema/key_part_text.hpp"
 #include "value/attempt.hpp"
@@ -62,7 +63,8 @@ std::optional<value> build_attribute(const attribute_model& attribute, const ite
   std::string_view longest_field;
   std::size_t longest = 0;
   for (const auto& part : attribute.parts) {
-    const value* plain = find(fields, part.field);
+    const value* plain =
+        part.member_place ? find(fields, *part.member_place) : find(fields, part.field);
     if (plain == nullptr || plain->is_null()) return std::nullopt;
     if (attribute.type != key_type::string) {
       value key = within(part.field, [&] { return native_key_value(part, *plain); });

@@ -16,9 +16,12 @@ inline constexpr std::size_t max_sort_key_bytes = 1024;
 /// An attribute that is a key, or a fill: one that is made from a template.
 struct attribute_model {
   struct part : key_part {
+    /// The field, or its member.
     const field_spec* source = nullptr;
-    /// The position of `source` among the entity's fields.
+    /// The position of the field among the entity's.
     std::size_t position = 0;
+    /// Where a member is among plain fields.
+    std::optional<path> member_place{};
   };
 
   std::string name;

@@ -105,6 +105,10 @@ attribute_model entity_model::make_attribute(std::string_view name,
   for (const key_part& part : source.pattern.parts) {
     const field_model& read = field(part.field);
     attribute.parts.push_back({part, &read, read.position});
+    if (part.member.empty()) continue;
+    const resolved_path member = resolve_member(*this, {part.field, part.member});
+    attribute.parts.back().source = member.declared;
+    attribute.parts.back().member_place = member.place;
   }
   const auto constrain = [&attribute](const key_schema& key) {
     for (std::size_t i = 0; i < key.attributes.size(); ++i) {
@@ -212,8 +216,7 @@ void entity_model::add_uniques() {
     require(!has_custom(unique.when), declared.field,
             "a unique field's condition cannot be a custom one, which only DynamoDB can evaluate");
     for (std::size_t i = 0; i < declared.claim.size(); ++i) {
-      const key_template pattern =
-          with_field_precisions(spec, parse_key_template(declared.claim[i]));
+      const key_template pattern = fitted_to(spec, parse_key_template(declared.claim[i]));
       unique.claim.push_back(make_attribute(home().key().attributes[i].name,
                                             {attribute_source::origin::fill, pattern}));
     }

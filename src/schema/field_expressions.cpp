@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <ranges>
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
@@ -176,6 +177,25 @@ resolved_path resolve_path(const entity_model& entity, const path& place) {
     });
   }
   return at;
+}
+
+path path_to(const field_place& place) {
+  path whole(place.field);
+  for (const auto name : std::views::split(place.member, '.'))
+    whole = whole[std::string_view(name)];
+  return whole;
+}
+
+resolved_path resolve_member(const entity_model& entity, const field_place& place) {
+  const result<resolved_path> found = attempt([&] { return resolve_path(entity, path_to(place)); });
+  require(found && found->declared != nullptr, place.member, "the structure has no such member");
+  const field_spec& member = *found->declared;
+  require(member.kind == field_kind::string && member.stored_format == format::native &&
+              member.default_value.empty(),
+          place.member,
+          "a nested member in a key or a pattern must be a string or an enum, with no format or "
+          "default");
+  return *found;
 }
 
 std::optional<value> implied_value(const resolved_path& place) {

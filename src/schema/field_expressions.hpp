@@ -29,6 +29,12 @@ struct resolved_path {
 /// Throws for a path that leads nowhere, or to a hidden field.
 resolved_path resolve_path(const entity_model& entity, const path& place);
 
+/// As a user would write it in a condition.
+path path_to(const field_place& place);
+
+/// Throws `invalid_schema` unless it is a member that a key or a pattern can use.
+resolved_path resolve_member(const entity_model& entity, const field_place& place);
+
 /// What a place reads as when nothing is stored there: a default, an empty container or revision 0.
 std::optional<value> implied_value(const resolved_path& place);
 

@@ -31,9 +31,12 @@ bool is_in_group(const attribute_group& group, const item& fields,
   const auto has_part = [&](const field_model* part) {
     return has(unknown, part) || is_present(fields, *part);
   };
-  // A split field may have too few pieces to reach an attribute.
+  // A field that is present may still have too few pieces, or lack a member.
+  const auto takes_portion = [](const key_part& part) {
+    return part.pieces > 0 || !part.member.empty();
+  };
   const auto has_piece = [&](const attribute_model* attribute) {
-    return attribute->parts.empty() || attribute->parts.front().pieces == 0 ||
+    return std::ranges::none_of(attribute->parts, takes_portion) ||
            build_attribute(*attribute, fields);
   };
   const auto is_whole_or_bare = [&](const attribute_model* attribute) {

@@ -48,6 +48,7 @@ related_entities::parts& related_entities::parts_of(std::string_view entity) {
 
 void related_entities::relate(const entity_spec& child, link_spec& link) {
   parts& parent = parts_of(link.to);
+  link.former_by = link.declared_by();
   link.by = in_parents_order(link, entity_named(specs_, link.to));
   if (link.rule != on_delete::keep) parent.inbound.push_back({child.name, link.name, link.rule});
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "request/pattern_commands.hpp"
 #include "toolkit/data/commands/item_commands.hpp"
 #include "toolkit/design/report/markup.hpp"
 #include "toolkit/design/report/views.hpp"
@@ -46,6 +47,7 @@ std::variant<get_spec, read_spec> command_for(const schema_file& schema, const f
       query.key.push_back(concat(name.substr(by_prefix.size()), "=", text));
     if (name == "from" && !text.empty()) query.from = text;
     if (name == "to" && !text.empty()) query.to = text;
+    if (name == "prefix" && !text.empty()) query.prefix = text;
   }
   auto command = query.name.empty() ? data::scan_from(schema, {}, {}) : query_from(schema, query);
   if (auto* read = std::get_if<read_spec>(&command)) {
@@ -53,9 +55,11 @@ std::variant<get_spec, read_spec> command_for(const schema_file& schema, const f
         decimal::parse(value_in(form, "limit")).value_or(0).to_int64().value_or(0);
     if (limit < 1 || limit > most_page_items)
       fail(errc::invalid_command, "a page has 1 to 1000 items");
-    read->limit = static_cast<std::size_t>(limit);
+    // A count has no pages.
+    if (!read->count_only)
+      read->limit = std::min(static_cast<std::size_t>(limit), read->limit.value_or(SIZE_MAX));
     read->cursor = value_in(form, "cursor");
-    read->reverse = !read->is_scan && value_in(form, "order") == "descending";
+    read->reverse = !read->is_scan && value_in(form, "order") == "reversed";
   }
   return command;
 }
@@ -98,22 +102,27 @@ std::string browser_html(const design::design_review& review, std::string_view v
   std::size_t lists = 0;
   for (const design::pattern_usage& use : review.usage.patterns) {
     const access_pattern& pattern = *use.pattern;
-    const entity_model& first = *pattern.entities.front();
     const auto field = [&](std::string_view name) -> const field_spec& {
-      return first.field(field_in(pattern, first.spec, name));
+      return term_field(pattern, *pattern.entities[first_ranged(pattern)], name);
     };
     options += fmt::format(R"(<option value="{0}">{0}</option>)", design::html_text(pattern.name));
     fields +=
         concat(R"(<fieldset hidden disabled name=")", design::html_text(pattern.name), R"(">)");
     for (const std::string_view name : pattern.by)
       fields += input_html(concat(by_prefix, name), name, field(name), lists);
-    if (!pattern.range.empty()) {
+    if (pattern.is_prefix) {
+      fields +=
+          input_html("prefix", concat(pattern.range, " begins with"), field(pattern.range), lists);
+    } else if (!pattern.range.empty()) {
       for (const std::string_view end : {"from", "to"})
         fields += input_html(end, concat(pattern.range, " ", end), field(pattern.range), lists);
     }
-    if (!use.route.is_get)
-      fields +=
-          R"(<label>Order<select name="order"><option>ascending<option>descending</select></label>)";
+    if (!use.route.is_get) {
+      const bool is_descending = pattern.order == range_order::descending;
+      fields += fmt::format(
+          R"(<label>Order<select name="order"><option value="own">{}<option value="reversed">{}</select></label>)",
+          is_descending ? "descending" : "ascending", is_descending ? "ascending" : "descending");
+    }
     fields += "</fieldset>";
   }
   return fmt::format(R"(<form id="query" class="panel" data-version="{}"{}>
@@ -147,6 +156,7 @@ std::string browse(runtime& client, const schema_file& schema, const form_values
   if (const auto failure = run(client, reference, lister, call_options(used).cancel_on(stop)))
     fail(*failure);
   out.close_array().key("cursor").text(lister.cursor);
+  out.key("count").raw(std::to_string(lister.count));
   out.key("used").raw(fmt::format(R"({{"requests":{},"read_units":{},"items_read":{}}})",
                                   used.requests, used.read_units, used.items_read));
   return out.close_object().take();

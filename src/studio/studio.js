@@ -3,7 +3,7 @@
 /**
  * @typedef {{entity: string, hue: number, fields: [string, string | null][], stored: object}} Item
  * @typedef {{requests: number, read_units: number, items_read: number}} Usage
- * @typedef {{items: Item[], cursor: string, operation: string, request: object, used: Usage}} Page
+ * @typedef {{items: Item[], count: number, cursor: string, operation: string, request: object, used: Usage}} Page
  * @typedef {{error: string}} Failure
  */
 
@@ -105,15 +105,17 @@ async function showPage(number) {
   Object.assign(next, { disabled: page.cursor === "", onclick: () => showPage(number + 1) });
   const figures = [
     `Page ${number + 1}`,
-    countOf(page.items.length, "item"),
+    countOf(page.count, "item"),
     countOf(page.used.requests, "request"),
     countOf(page.used.read_units, "read unit"),
   ];
-  if (page.used.items_read > page.items.length) figures.push(`${page.used.items_read} read`);
+  if (page.used.items_read > page.count) figures.push(`${page.used.items_read} read`);
   setStatus(figures.join(" · "), false);
   byId("operation").textContent = `Request: ${page.operation}`;
   byId("request").textContent = JSON.stringify(page.request, null, 2);
   showItems(page.items);
+  if (page.count > page.items.length)
+    byId("items").replaceChildren(element("p", `The count is ${page.count}.`, "empty"));
 }
 
 function showChosenFields() {

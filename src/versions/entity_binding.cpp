@@ -169,15 +169,14 @@ std::optional<error> entity_binding::find_unkept_relationship() const {
 }
 
 std::optional<error> entity_binding::obstacle_to_erasure() const {
+  // A cascade must end under the rule that it began under.
   const auto counts_all = [this](const entity_version* other) {
     return std::ranges::all_of(target_.model().spec.inbound, [other](const inbound_link& link) {
-      return std::ranges::any_of(other->model().spec.inbound, [&link](const inbound_link& one) {
-        return one.child == link.child && one.link == link.link;
-      });
+      return std::ranges::contains(other->model().spec.inbound, link);
     });
   };
   if (std::ranges::all_of(possible_, counts_all)) return std::nullopt;
-  return not_ready_or_outdated(true, "the count of this item's children");
+  return not_ready_or_outdated(true, "a link from this item's children");
 }
 
 error entity_binding::not_ready_or_outdated(bool is_coming, std::string_view what) const {

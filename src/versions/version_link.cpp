@@ -97,7 +97,13 @@ std::string version_link::later_identity(const field_model& field) const {
       std::ranges::find(pairs_, &later_.spec.fields[field.position], &field_pair::later);
   const bool is_filled =
       std::ranges::find(steps_.fills, field.name, &field_fill::field) != steps_.fills.end();
-  if (pair != pairs_.end() && gives_same_keys(*pair) && !is_filled)
+  const auto has_member = [&field](const attribute_model& attribute) {
+    return std::ranges::any_of(attribute.parts, [&field](const auto& part) {
+      return part.position == field.position && part.member_place;
+    });
+  };
+  if (pair != pairs_.end() && gives_same_keys(*pair) && !is_filled &&
+      (std::ranges::none_of(later_.attributes, has_member) || conversion_.keeps_values(*pair)))
     return std::string(pair->earlier->name);
   return std::string(field.name) + " (new)";
 }

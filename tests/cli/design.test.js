@@ -34,11 +34,26 @@ function design(project, text) {
   project.ok("design", "--output", "monotable.yaml");
   return project.read("monotable.yaml");
 }
-const indexCount = (text) => text.match(/^ {4}gsi\d+: \{key/gm)?.length ?? 0;
+const indexCount = (text) => text.match(/key: \[gsi\d+pk/g)?.length ?? 0;
 const request = (project, ...words) => project.items("--dry-run", "query", ...words)[0];
 
-testInFolder("the online shop's 16 patterns take 2 indexes and no filter", (project) => {
-  assert.equal(indexCount(design(project, onlineShop)), 2);
+const bill = (project, file = "monotable.yaml") =>
+  project.items("--schema", file, "cost", "--json").find((line) => line.billing === "on_demand")
+    .total;
+
+/** The saving that the advice which matches promises. */
+function promised(project, schema, advice) {
+  project.write("model.yaml", schema);
+  const line = project
+    .ok("--schema", "model.yaml", "design")
+    .stderr.split("\n")
+    .find((one) => advice.test(one));
+  assert.ok(line, `no advice like ${advice}`);
+  return Number(line.match(/\$([\d,.]+)/)[1].replaceAll(",", ""));
+}
+
+testInFolder("the online shop's 16 patterns are each one read with no filter", (project) => {
+  design(project, onlineShop);
   assert.equal(project.ok("check", "--strict").stdout, "");
   const patterns = [...onlineShop.matchAll(/^ {2}(\w+): \{entities.*by: \[(\w+)\]/gm)];
   assert.equal(patterns.length, 16);
@@ -47,6 +62,219 @@ testInFolder("the online shop's 16 patterns take 2 indexes and no filter", (proj
     assert.equal(sent.operation, name.endsWith("_by_id") ? "GetItem" : "Query");
     assert.equal(sent.request.FilterExpression, undefined);
   }
+});
+
+const issues = (expect, pattern = "", more = "") => `monotable: 1
+table: {name: Hub}
+entities:
+  Repo:
+    identity: [owner, repo]
+    expect: {items: 1000000, bytes: 300}
+    fields: {owner: string, repo: string${more}}
+  Issue:
+    identity: [owner, repo, number]
+    expect: {items: 200000000, ${expect}}
+    fields:
+      owner: string
+      repo: {type: string, references: Repo}
+      number: int
+      state: {type: string, values: [open, shut], default: open}
+      author: string
+      views: int
+      body: string
+patterns:
+  issue: {entities: [Issue], by: [owner, repo, number], per_second: 10}
+  ${pattern}
+`;
+const counting = "total: {entities: [Issue], by: [owner, repo], count: true, per_second: 200}";
+
+for (const [name, before, advice, follow] of [
+  [
+    "another identity",
+    onlineShop,
+    /add order_id to the identity of Invoice, Shipment and ShipmentItem/,
+    (text) =>
+      text.replace(
+        /identity: \[(invoice_id|shipment_id|shipment_id, product_id)\]/g,
+        "identity: [order_id, $1]",
+      ),
+  ],
+  [
+    "shorter names",
+    issues("creates_per_second: 1"),
+    /in Issue, make owner, repo and number `key_only`, and give state, author, views and body two/,
+    (text) =>
+      text
+        .replace(/^( {6}(?:owner|number)): (\w+)$/gm, "$1: {type: $2, key_only: true}")
+        .replace("references: Repo", "references: Repo, key_only: true")
+        .replace("default: open", "default: open, stored_as: st")
+        .replace(/^( {6}(au|vi|bo)\w+): (\w+)$/gm, "$1: {type: $3, stored_as: $2}"),
+  ],
+  [
+    "compression",
+    issues("bytes: 1300, creates_per_second: 100"),
+    /body of Issue with `format: gzip`.* 1,300 to 1,024/,
+    (text) => text.replace("1300", "1024"),
+  ],
+  [
+    "a split",
+    issues("bytes: 9000, updates_per_second: 100, updated: [views]"),
+    /move views of Issue to a small entity/,
+    (text) =>
+      text.replace(", updates_per_second: 100, updated: [views]", "").replace(
+        "patterns:",
+        `  Views:
+    identity: [owner, repo, number]
+    expect: {items: 200000000, updates_per_second: 100}
+    fields: {owner: string, repo: string, number: int, views: int}
+patterns:`,
+      ),
+  ],
+  [
+    "a kept count",
+    issues("bytes: 900, creates_per_second: 5", counting.replace("200", "2000")),
+    /read a `count` field of that in place of total/,
+    () =>
+      issues(
+        "bytes: 900, creates_per_second: 5",
+        "total: {entities: [Repo], by: [owner, repo], per_second: 2000}",
+        ", issues: {type: int, count: Issue.repo}",
+      ).replace("    fields:\n", "    links: {repo: {to: Repo, by: [owner, repo]}}\n    fields:\n"),
+  ],
+]) {
+  testInFolder(`${name} saves about what the advice says`, (project) => {
+    const saving = promised(project, before, advice);
+    project.write("old.yaml", design(project, before));
+    design(project, follow(before));
+    const saved = bill(project, "old.yaml") - bill(project);
+    assert.ok(Math.abs(saved - saving) < 0.15 * saving, `${saved} for ${saving}`);
+    const total = project.items("cost", "--against", "old.yaml", "--json").at(-1);
+    assert.ok(Math.abs(total.before - total.after - saved) < 0.02);
+  });
+}
+
+testInFolder("a child's partition has its parent's whole key, in its order", (project) => {
+  const text = design(project, issues(""));
+  assert.match(text, /identity: \[owner, repo, number\]/);
+  assert.equal(text.match(/key: \["REPO#\{owner\}#\{repo\}", /g).length, 2);
+  assert.match(project.ok("generate", "cpp").stdout, /\.identity\(\{"owner", "repo", "number"\}\)/);
+  project.write("monotable.yaml", text.replace("[owner, repo, number]", "[owner, number]"));
+  project.fails(/identity lists each field of the primary key/, "design");
+});
+
+testInFolder("the bill decides between a filter, a sparse index and a projection", (project) => {
+  const open = (rate, more = "") =>
+    `open: {entities: [Issue], by: [owner, repo], where: 'state == "open"', per_second: ${rate}${more}}`;
+  const rates = "bytes: 900, creates_per_second: 20";
+  assert.equal(indexCount(design(project, issues(rates, open(1)))), 0);
+  assert.match(design(project, issues(rates, open(500))), /when: "state == \\"open\\""/);
+  assert.match(
+    design(project, issues(rates, open(500, ", select: [author]"))),
+    /project: \[_mtv, _type, author\]/,
+  );
+  const rare = "mine: {entities: [Issue], by: [author], per_second: 0.1}";
+  assert.match(design(project, issues(rates, rare)), /project: keys/);
+  const top = "top: {entities: [Issue], by: [author], range: views, order: descending, limit: 5}";
+  assert.match(
+    design(project, issues("updates_per_second: 50, updated: [views]", top)),
+    /type: number/,
+  );
+});
+
+testInFolder("new names follow the case of those that there are", (project) => {
+  const upper = shop.replaceAll("gsi", "GSI") + "  by_total: {entities: [Order], by: [total]}\n";
+  assert.match(design(project, upper), /GSI3: \{key: \[GSI3PK, GSI3SK\]/);
+});
+
+testInFolder("patterns give what they say through the command", async (project) => {
+  const text = design(
+    project,
+    issues(
+      "",
+      `newest: {entities: [Repo, Issue], by: [owner, repo], range: number, order: descending, limit: 2}
+  ${counting}
+  mine: {entities: [Issue], by: ["author:lower"], prefix: body, select: [number]}
+  viewed: {entities: [Issue], by: [owner, repo], range: views, consistent: true}`,
+    ).replace("200000000", "2000000"),
+  );
+  assert.match(text, /local: true/);
+  await project.startEngine();
+  project.create("Repo", { owner: "o", repo: "r" });
+  for (const number of [1, 2, 10]) {
+    const fields = { number, author: "Ann", views: -number, body: `b${number}` };
+    project.create("Issue", { owner: "o", repo: "r", ...fields });
+  }
+  const numbers = (...words) => project.items("query", ...words).map((item) => item.number);
+  const repo = ["owner=o", "repo=r"];
+  assert.deepEqual(numbers("newest", ...repo), [undefined, 10, 2]);
+  assert.deepEqual(numbers("newest", ...repo, "--where", "number < 5", "--limit", "1"), [2]);
+  assert.deepEqual(numbers("viewed", ...repo), [10, 2, 1]);
+  assert.equal(request(project, "viewed", ...repo).request.ConsistentRead, true);
+  assert.deepEqual(numbers("mine", "author=ANN", "--begins-with", "b1"), [1, 10]);
+  assert.deepEqual(project.items("query", "mine", "author=ann", "body=b2"), [
+    { _type: "Issue", number: 2 },
+  ]);
+  assert.equal(project.ok("query", "total", ...repo).stdout, "3\n");
+  assert.equal(project.ok("scan", "--count").stdout, "4\n");
+  assert.deepEqual(
+    project.items("query", "Issue", ...repo, "--select", "views,body", "--limit", "1"),
+    [{ _type: "Issue", views: -1, body: "b1" }],
+  );
+  project.fails(/no field 'veiws'/, "scan", "--select", "veiws");
+  project.fails(/--begins-with needs a string/, "query", "Issue", ...repo, "--begins-with", "1");
+  project.fails(/lacks the range/, "generate", "stepfunctions", "newest");
+});
+
+for (const [terms, message] of [
+  ["order: descending", /need a `range`/],
+  ["range: views, limit: 0", /limit is at least 1/],
+  ["prefix: views", /`prefix` needs a string/],
+  ["prefix: body, range: views", /a key has one order/],
+  ["range: views, since: 2027-01-01", /`since` needs a range that is a timestamp/],
+  ["select: [bdy]", /did you mean 'body'/],
+  ["where: stat == 1", /state/],
+  ['by: ["views:lower"]', /:lower needs a string/],
+]) {
+  testInFolder(`a pattern with ${terms} is refused at its line`, (project) => {
+    project.write("monotable.yaml", issues("", `bad: {entities: [Issue], ${terms}}`));
+    assert.match(project.fails(message, "design").stderr, /:21:/);
+  });
+}
+
+testInFolder("the fix for each hot partition cools it", (project) => {
+  const hot = `monotable: 1
+table: {name: Hot, key: [pk, sk], indexes: {gsi1: {key: [g1, g2], project: keys}}}
+entities:
+  Task:
+    key: ["TASK#{id}", TASK]
+    indexes: {gsi1: ["STATE#{state}", "{id}"]}
+    expect: {creates_per_second: 700, updates_per_second: 700, updated: [state]}
+    fields: {id: string, state: {type: string, values: [new, busy, done], default: new}}
+  Log:
+    key: ["LOG#{day}#{id:shard(2)}", "{id}"]
+    expect: {creates_per_second: 5000}
+    fields: {id: string, day: string}
+  Setting:
+    key: [SETTINGS, "{id}"]
+    indexes: {gsi1: ["KIND#{kind}", "{id}"]}
+    fields: {id: string, kind: string, body: string}
+patterns:
+  tasks: {entities: [Task], by: [state]}
+  of_kind: {entities: [Setting], by: [kind], per_second: 1000, items: 20}
+`;
+  project.write("monotable.yaml", hot);
+  const found = project.items("check", "--json").filter((one) => one.name === "hot_partition");
+  assert.match(found[0].reason, /Task in gsi1 takes about 1,400 write units/);
+  assert.match(found[2].reason, /10,000 read units a second, with fetches from gsi1/);
+  const ending = found[0].fix.match(/^end the partition key with (.*)/)[1];
+  const [, few, more] = found[1].fix.match(/^change (.*) to (.*)/);
+  assert.match(found[2].fix, /give gsi1 `project: all`/);
+  const mended = hot
+    .replace(few, more)
+    .replace("STATE#{state}", `$&${ending}`)
+    .replace("keys", "all");
+  project.write("monotable.yaml", mended);
+  assert.equal(project.ok("check").stdout, "");
 });
 
 testInFolder("one sort key serves several patterns, and comments stay", (project) => {
@@ -58,7 +286,7 @@ testInFolder("one sort key serves several patterns, and comments stay", (project
     ]),
   );
   assert.equal(indexCount(text), 1);
-  assert.match(text, /gsi1: \["STATUS#\{status\}", "POST#\{user_id\}#\{at\}#\{post_id\}"\]/);
+  assert.match(text, /gsi1: \["STATUS#\{status\}", "\{user_id\}#\{at\}"\]/);
   assert.match(text, /# Serves by_status and mine/);
   assert.match(text, /Post: +# what users write\n/);
   assert.match(text, /# How it is read.\npatterns:/);
@@ -86,14 +314,11 @@ testInFolder("a partition is sharded only when its rate needs it", (project) => 
   assert.equal(project.ok("check").stdout, "");
 });
 
-testInFolder("a busy pattern is not put under a partition that all items share", (project) => {
-  const patterns = (rate) => [
-    "all: {entities: [Vote], by: []}",
-    `mine: {entities: [Vote], by: [user_id], per_second: ${rate}}`,
-  ];
-  assert.equal(indexCount(design(project, blog(patterns(10)))), 0);
-  assert.equal(indexCount(design(project, blog(patterns(20000)))), 1);
-  assert.equal(project.ok("check").stdout, "");
+testInFolder("only an entity that stays small goes under one primary partition key", (project) => {
+  const listed = (expect) => design(project, blog(["all: {entities: [Post], by: []}"], expect));
+  assert.equal(indexCount(listed("expect: {items: 500}")), 0);
+  for (const expect of ["", "expect: {items: 500, creates_per_second: 1}", "expect: {items: 5e7}"])
+    assert.match(listed(expect), /key: \["USER#\{user_id\}", "POST#\{post_id\}"\]/);
 });
 
 testInFolder("a new entity joins a collection, and a new pattern an index", (project) => {
@@ -220,6 +445,19 @@ patterns:
     expecting("bytes: 3000, creates_per_second: 50"),
   ],
   ["oversized_projection", "warning", /projects totl/, ["project: keys", "project: [totl]"]],
+  ["large_blob", "warning", /Order has 100,000 bytes/, expecting("bytes: 100000")],
+  [
+    "unbounded_filter",
+    "warning",
+    /large filters a partition of gsi1/,
+    ["patterns:\n", "patterns:\n  large: {entities: [Order], by: [status], where: total > 5}\n"],
+  ],
+  [
+    "thin_projection",
+    "warning",
+    /gsi2 lacks fields of big/,
+    ["  big: {", "  big: {per_second: 50, "],
+  ],
   [
     "large_item_churn",
     "warning",
@@ -273,6 +511,9 @@ patterns:
 
   project.write("prices.yaml", "region: elsewhere\nmillion_reads: 0.25\nmillion_writes: 1.25");
   near(totals("--prices", "prices.yaml"), [2 * onDemand + 0.45]);
+  const { stdout } = project.ok("cost", "--prices", "prices.yaml");
+  assert.match(stdout, /write units, on demand +\$1\.25 +elsewhere\n[^]*month +\$0\.25 +us-east-1/);
+  assert.match(stdout, /elsewhere, but us-east-1 for .*gigabyte_month/);
   const schema = project.read("monotable.yaml");
   project.write("monotable.yaml", `${schema}deployment: {point_in_time_recovery: false}`);
   near(totals(), [onDemand + 0.25]);

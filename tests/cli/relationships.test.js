@@ -422,3 +422,14 @@ testWith(plain, "old code keeps copies while their migration is under way", asyn
     ["Anna", "Anna", "Anna"],
   );
 });
+
+testWith(linked, "a parent stays while its link is changing its rule", async (project) => {
+  await fill(project);
+  project.write("old.yaml", linked);
+  project.write("monotable.yaml", linked.replace("on_delete: cascade", "on_delete: refuse"));
+  project.ok("migrate", "plan", "old.yaml");
+  project.ok("migrate", "up", "--canary", "50");
+  project.fails(/index_not_ready/, "delete", "Repo", "repo=app");
+  project.ok("migrate", "up", "--yes");
+  project.fails(/has_children/, "delete", "Repo", "repo=app");
+});

@@ -266,6 +266,7 @@ class linked_history {
       mt::migration_options options{.lease = std::chrono::seconds(16)};
       options.confirm = [](const auto&, const auto&) { return true; };
       options.up_to = migration.name;
+      bool is_stuck = false;
       const auto attempt = [&](bool goes_up, double percent) {
         options.canary_percent = percent;
         try {
@@ -278,7 +279,12 @@ class linked_history {
           // Work that cannot be settled fails the history at its end, unless a late write is to
           // blame.
           const bool is_unsettled = failure.error().message().contains("is left");
-          if (failure.error().code() != errc::contention && !is_unsettled) note(failure.error());
+          // A very late write can make an orphan, and its sender is then told so.
+          const bool has_orphan = failure.error().message().contains("[parent_missing]");
+          if (has_orphan) pass(std::chrono::seconds(60));
+          is_stuck = (has_orphan || is_unsettled) && stage_.was_told_of_damage;
+          if (failure.error().code() != errc::contention && !is_unsettled && !is_stuck)
+            note(failure.error());
         }
       };
       const auto is_now = [&](state wanted) {
@@ -290,10 +296,11 @@ class linked_history {
       stage_.newest_deployable = next;
       if (world_.one_in(3)) {
         attempt(true, world_.one_in(2) ? 50 : 100);
-        while (!is_now(state::pending)) attempt(false, 100);
+        while (!is_stuck && !is_now(state::pending)) attempt(false, 100);
         ++total_.downs;
       }
-      while (!is_now(state::applied)) attempt(true, 100);
+      while (!is_stuck && !is_now(state::applied)) attempt(true, 100);
+      if (is_stuck) return;
       ++total_.migrations;
     }
   }

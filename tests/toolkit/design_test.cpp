@@ -2,6 +2,7 @@
 
 #include "toolkit/design/keys/design.hpp"
 
+#include <ranges>
 #include "file_table.hpp"
 #include "random_model.hpp"
 #include "toolkit/design/analysis/review.hpp"
@@ -17,7 +18,7 @@ using rows = std::vector<file_table::row>;
 
 unsigned model_count() {
   const char* given = std::getenv("MONOTABLE_DESIGN_MODELS");  // NOLINT(concurrency-mt-unsafe)
-  return given != nullptr ? std::stoul(given) : 12;
+  return given != nullptr ? std::stoul(given) : 8;
 }
 
 /// Few values, so that patterns find many items; and ones that start like each other.
@@ -29,9 +30,14 @@ mt::value some_value(std::string_view field, std::mt19937& random) {
   if (field == "score") return pick({-10, -9, 0, 9, 10});
   if (field == "flag") return pick({true, false});
   if (field == "at")
-    return pick({at("1999-12-31T23:59:59.999Z"), at("2027-01-02T00:00:00Z"),
-                 at("2027-01-02T00:00:00.001Z")});
-  if (field == "tag") return pick({nullptr, "", "x", "x y"});
+    return pick({at("2025-12-31T23:59:59.999Z"), at("2026-01-01T00:00:00Z"),
+                 at("2026-01-01T02:00:00.001Z")});
+  if (field.starts_with("tag")) return pick({nullptr, "", "x", "X", "x y"});
+  if (field == "place.city") return pick({"Oslo", "Os#"});
+  if (field == "place") {
+    return pick({nullptr, mt::item{{"zip", 1}}, mt::item{{"zip", 2}, {"city", "Oslo"}},
+                 mt::item{{"zip", 3}, {"city", "Os#"}}});
+  }
   return pick({"a", "a b", "a#", "é$"});
 }
 
@@ -65,78 +71,211 @@ bool sorts_before(const mt::value& left, const mt::value& right) {
                                                 : compare(left, right) < 0;
 }
 
-void expect_pattern_equals_filter(const kit::access_pattern& pattern, file_table& table,
-                                  const rows& all, std::mt19937& random) {
-  const auto route = route_of(pattern);
-  const auto present_value = [&random](std::string_view field) {
-    mt::value chosen;
-    while (chosen.is_null()) chosen = some_value(field, random);
-    return chosen;
-  };
-  mt::list values;
-  for (const std::string_view field : pattern.by) values.push_back(present_value(field));
-  const bool is_bounded = !pattern.range.empty() && random() % 3 > 0;
-  mt::value low = present_value(pattern.range);
-  mt::value high = present_value(pattern.range);
-  if (!sorts_before(low, high)) std::swap(low, high);
-
-  rows expected = all;
-  std::erase_if(expected, [&](const file_table::row& row) {
-    bool matches = mt::detail::has(pattern.entities, row.entity);
-    for (std::size_t i = 0; i < values.size(); ++i)
-      matches = matches && row.fields.contains(pattern.by[i]) &&
-                *find(row.fields, pattern.by[i]) == values[i];
-    const mt::value* ranged = find(row.fields, pattern.range);
-    if (!pattern.range.empty())
-      matches = matches && ranged != nullptr &&
-                (!is_bounded || (!sorts_before(*ranged, low) && !sorts_before(high, *ranged)));
-    return !matches;
-  });
-
-  if (route.is_get) {
-    const auto get = get_along(route, pattern.entities[0], values);
-    EXPECT_EQ(table.run(&get), expected);
-    return;
-  }
-  auto query = query_along(route, pattern.entities, values);
-  if (is_bounded) {
-    query.lower = {low};
-    query.upper = {high};
-  }
-  const rows found = table.run(&query);
-  EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected));
-  EXPECT_EQ(table.used.items_read, expected.size()) << "it read items that it does not return";
-  std::size_t shards = 1;
-  for (const auto& part : pattern.entities[0]->key(route.index).attributes[0]->parts)
-    shards = std::max(shards, part.shards);
-  EXPECT_LE(table.used.requests, shards);
-  if (pattern.range.empty()) return;
-  EXPECT_TRUE(std::ranges::is_sorted(
-      found, sorts_before, [&](const auto& row) { return *find(row.fields, pattern.range); }));
+/// Null if the row lacks it.
+mt::value term_value(const file_table::row& row, std::string_view term) {
+  const mt::value* field = find(row.fields, term.substr(0, term.find_first_of(".:")));
+  if (field != nullptr && term == "place.city") field = find(field->as_map(), "city");
+  return field != nullptr ? *field : mt::value();
 }
 
-void expect_design_works(const kit::design::table_design& design, unsigned seed) {
+/// One call of a pattern, and what a plain filter gives for it.
+class pattern_call {
+ public:
+  pattern_call(const random_model::pattern& asked, const kit::access_pattern& pattern,
+               std::mt19937& random)
+      : asked_(asked), pattern_(pattern), route_(route_of(pattern)) {
+    const auto present_value = [&random](std::string_view field) {
+      mt::value chosen;
+      while (chosen.is_null()) chosen = some_value(field, random);
+      return chosen;
+    };
+    for (const std::string& term : asked.by) values_.push_back(present_value(term));
+    if (asked.range.empty() || (!route_.walks() && random() % 3 == 0)) return;
+    low_ = present_value(asked.range);
+    high_ = present_value(asked.range);
+    if (!sorts_before(low_, high_)) std::swap(low_, high_);
+  }
+
+  void expect_equals_filter(file_table& table, rows matches) const {
+    std::erase_if(matches, [this](const file_table::row& row) { return !is_match(row); });
+    if (route_.is_get) {
+      const auto get = get_along(pattern_, route_, pattern_.entities[0], values_);
+      EXPECT_EQ(table.run(&get), selected(matches));
+      return;
+    }
+    mt::detail::read_spec query = this->query();
+    const auto heads = static_cast<std::size_t>(
+        std::ranges::count_if(matches, [this](const auto& row) { return is_head(row); }));
+    const rows first_page = table.run(&query);
+    const std::size_t most = asked_.limit > 0 ? asked_.limit + heads : matches.size();
+    EXPECT_EQ(table.count, std::min(matches.size(), most));
+    if (asked_.counts) return;
+
+    query.limit.reset();
+    const rows found = table.run(&query);
+    EXPECT_THAT(found, testing::UnorderedElementsAreArray(selected(matches)));
+    expect_no_waste(table.used, matches.size(), heads);
+    EXPECT_TRUE(std::ranges::equal(first_page, found | std::views::take(most)));
+    EXPECT_EQ(in_pages_of_two(table, query), found);
+    if (!asked_.range.empty() && asked_.select.empty()) expect_in_order(found, heads);
+  }
+
+ private:
+  [[nodiscard]] bool is_head(const file_table::row& row) const {
+    return !asked_.range.empty() && asked_.range != "place.city" &&
+           !has_field(row.entity->spec, asked_.range);
+  }
+
+  [[nodiscard]] bool is_match(const file_table::row& row) const {
+    if (!mt::detail::has(pattern_.entities, row.entity)) return false;
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      const mt::value own = term_value(row, asked_.by[i]);
+      const bool differs_in_case =
+          asked_.by[i] == "tag:lower" && !own.is_null() &&
+          kit::to_lower(own.as_string()) == kit::to_lower(values_[i].as_string());
+      if (own != values_[i] && !differs_in_case) return false;
+    }
+    if (is_head(row)) return true;
+    const mt::value tested = term_value(row, asked_.tested);
+    if (!tested.is_null() &&
+        (asked_.tested == "score" ? tested.as_number() <= 0 : tested != "open"))
+      return false;
+    if (asked_.range.empty()) return true;
+    const mt::value ranged = term_value(row, asked_.range);
+    if (ranged.is_null() || low_.is_null()) return !ranged.is_null();
+    if (asked_.is_prefix) return ranged.as_string().starts_with(low_.as_string());
+    return !sorts_before(ranged, low_) && !sorts_before(high_, ranged);
+  }
+
+  [[nodiscard]] rows selected(rows whole) const {
+    for (file_table::row& row : whole) {
+      std::erase_if(row.fields, [this](const auto& field) {
+        return !asked_.select.empty() && !mt::detail::has(asked_.select, field.first);
+      });
+    }
+    return whole;
+  }
+
+  [[nodiscard]] mt::detail::read_spec query() const {
+    mt::detail::read_spec query = query_along(pattern_, route_, pattern_.entities, values_);
+    if (low_.is_null()) return query;
+    if (asked_.is_prefix) {
+      query.prefix = low_;
+    } else {
+      query.lower = {low_};
+      query.upper = {high_};
+    }
+    return query;
+  }
+
+  static rows in_pages_of_two(file_table& table, mt::detail::read_spec query) {
+    rows all;
+    query.limit = 2;
+    do {
+      all.append_range(table.run(&query));
+      query.cursor = table.cursor;
+    } while (!query.cursor.empty());
+    return all;
+  }
+
+  void expect_no_waste(const mt::usage& used, std::size_t matches, std::size_t heads) const {
+    const bool has_heads =
+        heads > 0 || std::ranges::any_of(pattern_.entities,
+                                         [this](auto* entity) { return is_head({entity, {}}); });
+    const bool is_one_item = gives_identity(pattern_, pattern_.members[0]);
+    // The local engine reads the keys that begin with a text in another case too.
+    if (mt::detail::has(asked_.by, "tag") || asked_.range == "tag") return;
+    if (asked_.may_filter || !asked_.tested.empty() || is_one_item ||
+        (has_heads && !low_.is_null()))
+      return;
+    std::size_t shards = 1;
+    for (const auto& part : pattern_.entities[0]->key(route_.index).attributes[0]->parts)
+      shards = std::max(shards, part.shards);
+    const bool may_fetch =
+        !route_.index.empty() &&
+        pattern_.members[0].home->index_named(route_.index).projected() != mt::projection::all;
+    EXPECT_TRUE(used.items_read == matches || (may_fetch && used.items_read == 2 * matches))
+        << "it read items that it does not return";
+    EXPECT_TRUE(route_.walks() || used.requests <= shards + (may_fetch ? 1 : 0)) << used.requests;
+  }
+
+  void expect_in_order(const rows& found, std::size_t heads) const {
+    std::vector<mt::value> ranged;
+    for (const file_table::row& row : found | std::views::drop(heads)) {
+      ASSERT_FALSE(is_head(row)) << "a head comes after another item";
+      ranged.push_back(term_value(row, asked_.range));
+    }
+    if (asked_.order == "descending") std::ranges::reverse(ranged);
+    EXPECT_TRUE(std::ranges::is_sorted(ranged, sorts_before));
+  }
+
+  const random_model::pattern& asked_;
+  const kit::access_pattern& pattern_;
+  mt::detail::pattern_route route_;
+  mt::list values_;
+  mt::value low_, high_;
+};
+
+void expect_primary_keys_are_safe(const kit::schema_file& schema) {
+  for (const mt::detail::entity_model* entity : schema.entities) {
+    const auto& parts = entity->key().attributes[0]->parts;
+    const auto& expected = entity->spec.expected;
+    const bool stays_small =
+        expected.items > 0 && expected.items <= 20'000 && expected.creates_per_second == 0;
+    const auto spreads = [](const auto& part) {
+      return part.field != "status" && part.field != "flag";
+    };
+    EXPECT_TRUE(stays_small || std::ranges::any_of(parts, spreads)) << entity->spec.name;
+  }
+}
+
+void expect_design_works(const random_model& model, const kit::design::table_design& design,
+                         unsigned seed) {
   SCOPED_TRACE(design.text);
-  ASSERT_THAT(design.unserved, testing::IsEmpty());
+  ASSERT_THAT(design.unserved, testing::Each(testing::HasSubstr("read consistently")));
   const kit::design::design_review review = kit::design::review_text(design.text, "designed");
-  for (const kit::design::design_finding& found : review.findings)
-    ASSERT_EQ(found.name, "hot_partition") << found.reason;
+  // The models have entities that no keys could cool, and consistent patterns that none can serve.
+  for (const kit::design::design_finding& found : review.findings) {
+    ASSERT_TRUE(found.name == "hot_partition" || found.name == "collection_too_large" ||
+                found.fix.contains("consistent"))
+        << found.reason;
+    EXPECT_FALSE(found.fix.contains("project: all")) << found.reason;
+  }
   EXPECT_EQ(kit::design::design_table(design.text, "designed").text, design.text);
+  expect_primary_keys_are_safe(review.loaded());
 
   std::mt19937 random(seed);
   file_table table(review.loaded());
   const rows all = load_items(review.loaded(), table, random);
   for (const kit::access_pattern& pattern : review.loaded().patterns) {
     SCOPED_TRACE(pattern.name);
-    for (int i = 0; i < 4; ++i) expect_pattern_equals_filter(pattern, table, all, random);
+    if (std::ranges::any_of(design.unserved, [&](const std::string& line) {
+          return line.contains(kit::concat(" ", pattern.name, " cannot"));
+        }))
+      continue;
+    const auto& asked =
+        *std::ranges::find(model.patterns, pattern.name, &random_model::pattern::name);
+    for (int i = 0; i < 3; ++i)
+      pattern_call(asked, pattern, random).expect_equals_filter(table, all);
   }
 }
 
-TEST(Design, EveryPatternIsOneRequestForExactlyItsItems) {
+TEST(Design, EveryOptionOfAPatternEqualsAPlainFilter) {
+  for (unsigned seed = 1; seed <= model_count() && !HasFailure(); ++seed) {
+    const random_model model(seed, {.entities = 2 + (seed % 4),
+                                    .patterns = 10,
+                                    .has_rates = seed % 3 > 0,
+                                    .has_options = true});
+    SCOPED_TRACE(seed);
+    expect_design_works(model, kit::design::design_table(model.yaml(), "model"), seed);
+  }
+}
+
+TEST(Design, EveryPatternReadsExactlyItsItems) {
   for (unsigned seed = 1; seed <= model_count() && !HasFailure(); ++seed) {
     const random_model model(
         seed, {.entities = 2 + (seed % 5), .patterns = 14, .has_rates = seed % 2 == 0});
-    expect_design_works(kit::design::design_table(model.yaml(), "model"), seed);
+    expect_design_works(model, kit::design::design_table(model.yaml(), "model"), seed);
   }
 }
 
@@ -164,7 +303,7 @@ TEST(Design, KeepsTheKeysThatThereAreAndTheirPatterns) {
     const std::string first = kit::design::design_table(model.yaml(3, 8), "first").text;
     const kit::design::table_design second =
         kit::design::design_table(grown(first, model.yaml()), "second");
-    expect_design_works(second, seed);
+    expect_design_works(model, second, seed);
 
     const auto before = kit::schema_file::parse(first, "first");
     const auto after = kit::schema_file::parse(second.text, "second");

@@ -11,6 +11,7 @@ struct row_gatherer final : mt::detail::result_sink {
     std::vector<const mt::detail::field_model*> all;
     all.reserve(found.entity->fields.size());
     for (const auto& field : found.entity->fields) all.push_back(&field);
+    if (!found.chosen.empty()) all.assign(found.chosen.begin(), found.chosen.end());
     rows.push_back({found.entity, read_fields(*found.entity, found.stored, all)});
   }
 
@@ -31,5 +32,7 @@ std::vector<file_table::row> file_table::run(mt::detail::command_ref command) {
   used = {};
   if (const auto failure = mt::detail::run(*client_, command, gathered, used))
     mt::detail::fail(*failure);
+  count = gathered.count;
+  cursor = gathered.cursor;
   return gathered.rows;
 }

@@ -18,10 +18,12 @@ class file_table {
 
   explicit file_table(const mt::toolkit::schema_file& schema);
 
-  /// Throws on failure. What it cost is in `used`.
+  /// Throws on failure. What it cost is in `used`, and the rest of its result in the next two.
   std::vector<row> run(mt::detail::command_ref command);
 
   mt::usage used;
+  std::size_t count = 0;
+  std::string cursor;
 
  private:
   std::shared_ptr<mt::detail::runtime> client_;

@@ -12,6 +12,7 @@
 
 #include "monotable/detail/schema/entity_handle.hpp"
 #include "monotable/detail/schema/record.hpp"
+#include "monotable/format.hpp"
 #include "monotable/key_condition.hpp"
 #include "monotable/table.hpp"
 #include "monotable/update_expression.hpp"
@@ -46,6 +47,9 @@ struct item_address {
   list parts;
   item key;
 };
+
+/// `values` are in the order of the entity's identity.
+item_address address_by_identity(const entity_model* entity, list values);
 
 struct get_spec {
   MONOTABLE_COMPILED_VALUE(get_spec);
@@ -129,6 +133,16 @@ struct read_spec {
   struct source {
     const entity_model* entity = nullptr;
     condition filter;
+    /// No bound applies to its item, which does not count toward the limit.
+    bool is_head = false;
+  };
+  /// A query that reads one partition after another, each for a year, month, date or hour.
+  struct bucket_walk {
+    format bucket;
+    /// The place in `parts` that stands for the bucket.
+    std::size_t position;
+    /// Whether it can do without an upper bound.
+    bool ends_now;
   };
 
   bool is_scan = false;
@@ -143,6 +157,7 @@ struct read_spec {
   /// These bound the next part.
   std::optional<part_bound> lower, upper;
   std::optional<value> prefix;
+  std::optional<bucket_walk> walk;
   key_condition untyped_key;
 
   std::size_t segment = 0;
@@ -152,6 +167,8 @@ struct read_spec {
 
   std::optional<std::size_t> limit;
   std::size_t page_budget = 100;
+  /// Whether its own order is against the sort key's. `reverse` is against its own.
+  bool starts_at_end = false;
   bool reverse = false;
   bool consistent = false;
   bool follow = false;
@@ -173,11 +190,13 @@ struct read_spec {
 read_spec read_of(std::initializer_list<const entity_model*> entities, std::string_view index,
                   bool is_scan, list parts);
 
+struct pattern_spec;
 struct pattern_route;
 /// A pattern's command. `values` are those of its `by` fields, in that order.
-get_spec get_along(const pattern_route& route, const entity_model* entity, list values);
-read_spec query_along(const pattern_route& route, std::span<const entity_model* const> entities,
-                      list values);
+get_spec get_along(const pattern_spec& pattern, const pattern_route& route,
+                   const entity_model* entity, list values);
+read_spec query_along(const pattern_spec& pattern, const pattern_route& route,
+                      std::span<const entity_model* const> entities, list values);
 
 void add_filter(read_spec& read, std::size_t source, const condition& test);
 

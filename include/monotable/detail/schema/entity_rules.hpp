@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "monotable/detail/schema/entity_spec.hpp"
+#include "monotable/detail/schema/key_signature.hpp"
 
 namespace monotable::detail {
 
@@ -35,8 +35,9 @@ constexpr bool is_reserved_key(const table& home, std::string_view partition_key
 }
 
 constexpr void check_names_field(std::span<const field_spec> fields, const key_part& part) {
+  const std::string_view name = place_named(fields, part.field).field;
   bool found = false;
-  for (const field_spec& field : fields) found = found || field.name == part.field;
+  for (const field_spec& field : fields) found = found || field.name == name;
   require(found, part.field, "the template names a field that the entity does not have");
 }
 
@@ -66,6 +67,13 @@ constexpr void check_role(std::span<const field_spec> fields, const field_spec& 
 constexpr void check_part_formats(const key_part& part, const field_spec& field) {
   require(field.storage != field_storage::hidden, field.name,
           "a hidden field cannot be part of a key");
+  if (!part.member.empty()) {
+    // The member's type cannot be read while compiling, so the entity's model checks that.
+    require(!part.optional, part.member, "a nested member cannot be an :optional part");
+    key_part own = part;
+    own.member = {};
+    return check_part_formats(own, {.name = part.member, .kind = field_kind::string});
+  }
   require(is_scalar(field.kind), field.name,
           "a key part must be a string, enum, number, timestamp, bool or binary");
   require(part.casing == letter_case::kept || field.kind == field_kind::string, field.name,
@@ -208,6 +216,8 @@ constexpr void check_primary_key(const entity_spec& entity) {
     for (const key_part& part : source.pattern.parts) {
       const field_spec& field = field_named(entity, part.field);
       require(!field.optional, field.name, "a part of the primary key cannot be optional");
+      require(part.member.empty(), part.member,
+              "a nested member cannot be part of the primary key");
       require(field.role == field_role::none || field.role == field_role::generated ||
                   field.role == field_role::created,
               field.name,
@@ -425,6 +435,21 @@ constexpr bool is_in_primary_key(const entity_spec& entity, std::string_view fie
   return found;
 }
 
+constexpr void check_identity(const entity_spec& entity) {
+  if (entity.identity.empty()) return;
+  const key_signature key = item_signature(entity);
+  bool is_same = entity.identity.size() == key.arguments.size();
+  for (const key_argument& argument : key.arguments) {
+    bool is_listed = false;
+    for (const std::string_view name : entity.identity)
+      is_listed = is_listed || name == entity.fields[argument.field].name;
+    is_same = is_same && is_listed;
+  }
+  require(is_same, entity.name,
+          "the identity lists each field of the primary key once, and no other; to have a new key "
+          "designed for it, remove the old one");
+}
+
 /// The rules of a link that need no other entity. Those that do are in link_rules.hpp.
 constexpr void check_link(const entity_spec& entity, const link_spec& link) {
   require(!link.name.empty() && link.name.find_first_of(".#") == std::string_view::npos, link.name,
@@ -495,6 +520,7 @@ constexpr bool check_entity(const entity_spec& entity) {
   require(!entity.name.empty(), entity.home->name(), "an entity needs a name");
   for (const fill_spec& fill : entity.fills) check_fill(entity, fill);
   check_primary_key(entity);
+  check_identity(entity);
   for (const secondary_index& index : entity.home->indexes()) check_key(entity, index.key());
   for (const field_spec& field : entity.fields) check_field(entity, field);
   check_attribute_names(entity);

@@ -20,6 +20,7 @@ inline constexpr std::size_t max_constants = 8;
 inline constexpr std::size_t max_scope_fields = 4;
 inline constexpr std::size_t max_links = 8;
 inline constexpr std::size_t max_link_fields = 8;
+inline constexpr std::size_t max_identity_fields = 8;
 
 // Each of these is given how many the entity has, before one more is added.
 constexpr void check_room_for_fill(std::size_t count, std::string_view attribute) {
@@ -116,7 +117,12 @@ struct link_spec {
   on_delete rule = on_delete::refuse;
   /// Only `related_entities` fills this in.
   std::span<const tally_spec> tallies{};
+  /// `related_entities` puts `by` in the order of the parent's key, and keeps the former one here.
+  bounded_list<std::string_view, max_link_fields> former_by{};
 
+  [[nodiscard]] constexpr const auto& declared_by() const {
+    return former_by.empty() ? by : former_by;
+  }
   constexpr void add_field(std::string_view field) {
     require(!by.full(), name, "a link is by at most 8 fields");
     by.push_back(field);
@@ -153,6 +159,9 @@ struct entity_spec {
   std::span<const link_spec> links{};
   /// The links to it whose rule is not `keep`. Only `related_entities` fills this in.
   std::span<const inbound_link> inbound{};
+  /// The fields of the primary key, in the order that callers give them. If it is empty, that is
+  /// the key's own order.
+  std::span<const std::string_view> identity{};
 };
 
 constexpr std::size_t field_position(std::span<const field_spec> fields, std::string_view name) {
@@ -170,6 +179,28 @@ constexpr bool has_field(const entity_spec& entity, std::string_view name) {
   bool found = false;
   for (const field_spec& field : entity.fields) found = found || field.name == name;
   return found;
+}
+
+/// A field, or a member within it.
+struct field_place {
+  std::string_view field{};
+  /// Empty for the field itself. Deeper members have dots between them.
+  std::string_view member{};
+
+  friend constexpr bool operator==(const field_place&, const field_place&) = default;
+};
+
+/// Reads "address.city". A field's own name may have dots too, and then that is meant.
+constexpr field_place place_named(std::span<const field_spec> fields, std::string_view name) {
+  field_place place{name};
+  for (const field_spec& field : fields) {
+    if (field.name == name) return {name};
+    const std::size_t size = field.name.size();
+    if (field.kind == field_kind::structure && name.size() > size + 1 &&
+        name.starts_with(field.name) && name[size] == '.')
+      place = {field.name, name.substr(size + 1)};
+  }
+  return place;
 }
 
 /// What a kept field follows, taken apart. The names that its kind lacks are empty.
@@ -217,9 +248,15 @@ constexpr key_template template_of(const fill_spec& fill) {
   return parsed;
 }
 
-/// A time with no format of its own in a template has every decimal that its field keeps, so that
-/// different times give different keys.
-constexpr key_template with_field_precisions(const entity_spec& entity, key_template pattern) {
+/// Parts the members from their fields. A time with no format of its own gets every decimal that
+/// its field keeps, so that different times give different keys.
+constexpr key_template fitted_to(const entity_spec& entity, key_template pattern) {
+  for (key_part& part : pattern.parts) {
+    if (part.field.find('.') == std::string_view::npos) continue;
+    const field_place place = place_named(entity.fields, part.field);
+    part.field = place.field;
+    part.member = place.member;
+  }
   for (const field_spec& field : entity.fields) {
     if (!is_finer_than_millis(field.stored_format)) continue;
     for (key_part& part : pattern.parts) {
@@ -254,8 +291,7 @@ constexpr attribute_source source_of(const entity_spec& entity, std::string_view
     return source;
   }
   for (const fill_spec& candidate : entity.fills) {
-    if (candidate.attribute == attribute)
-      return {fill, with_field_precisions(entity, template_of(candidate))};
+    if (candidate.attribute == attribute) return {fill, fitted_to(entity, template_of(candidate))};
   }
   for (const constant_spec& candidate : entity.constants) {
     if (candidate.attribute == attribute) return {constant, {candidate.content.text(), {}}};

@@ -17,6 +17,10 @@ struct key_argument {
   /// Whether it gives the field's exact value, so that later parts which name the same field need
   /// no argument of their own.
   bool settles_field = false;
+  /// These three are as in that part.
+  std::string_view member{};
+  letter_case casing = letter_case::kept;
+  format time = format::native;
 };
 
 struct key_signature {
@@ -31,6 +35,12 @@ struct key_signature {
     require(!arguments.full(), "key", "a key has at most 32 parts in all");
     arguments.push_back(argument);
   }
+  /// The number of arguments if none is of this field.
+  [[nodiscard]] constexpr std::size_t position_of(std::size_t field) const {
+    std::size_t position = 0;
+    while (position < arguments.size() && arguments[position].field != field) ++position;
+    return position;
+  }
 };
 
 /// For one item: each field of the table's key, once.
@@ -39,9 +49,20 @@ constexpr key_signature item_signature(const entity_spec& entity) {
   for (const key_attribute& attribute : entity.home->key().attributes) {
     const attribute_source source = source_of(entity, attribute.name);
     for (const key_part& part : source.pattern.parts) {
-      signature.add({.field = field_position(entity.fields, part.field), .settles_field = true});
+      signature.add({.field = field_position(entity.fields, part.field),
+                     .settles_field = true,
+                     .casing = part.casing});
     }
   }
+  return signature;
+}
+
+/// The same fields, in the order that a caller gives them.
+constexpr key_signature identity_signature(const entity_spec& entity) {
+  if (entity.identity.empty()) return item_signature(entity);
+  key_signature signature;
+  for (const std::string_view name : entity.identity)
+    signature.add({.field = field_position(entity.fields, name), .settles_field = true});
   return signature;
 }
 
@@ -72,7 +93,8 @@ constexpr key_signature query_signature(const entity_spec& entity, std::string_v
       if (part.shards > 0) continue;
       const std::size_t field = field_position(entity.fields, part.field);
       signature.add({field, attribute, position,
-                     part.pieces == 0 && is_lossless(part, entity.fields[field])});
+                     part.pieces == 0 && is_lossless(part, entity.fields[field]), part.member,
+                     part.casing, part.time});
     }
     if (attribute < key.partition_size) signature.partition_size = signature.arguments.size();
   }

@@ -41,6 +41,8 @@ struct key_part {
   std::size_t piece = 0;
   std::size_t pieces = 0;
   char delimiter = 0;
+  /// "city" for `{address.city}`. Only a template that has been fitted to its entity has one.
+  std::string_view member{};
 
   friend constexpr bool operator==(const key_part&, const key_part&) = default;
 };
@@ -76,7 +78,7 @@ constexpr bool is_lossless(const key_part& part, const field_spec& field) {
       (part.time == format::epoch_millis || is_finer_than_millis(part.time)) &&
       time_decimals(part.time) >= time_decimals(field.stored_format);
   return (part.casing == letter_case::kept || part.casing == case_of(field.stored_format)) &&
-         part.shards == 0 && part.filled_width == 0 &&
+         part.shards == 0 && part.filled_width == 0 && part.member.empty() &&
          (part.time == format::native || part.time == field.stored_format || has_whole_time);
 }
 

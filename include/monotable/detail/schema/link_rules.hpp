@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "monotable/detail/schema/entity_rules.hpp"
-#include "monotable/detail/schema/pattern_spec.hpp"
+#include "monotable/detail/schema/pattern_route.hpp"
 
 namespace monotable::detail {
 
@@ -27,20 +27,20 @@ constexpr link_fields in_parents_order(const link_spec& link, const entity_spec&
   require(key.arguments.size() == link.by.size(), link.name,
           "a link is by one field for each field of its parent's primary key");
   link_fields others;
-  for (const std::string_view name : link.by) {
+  for (const std::string_view name : link.declared_by()) {
     if (!is_in_primary_key(parent, name)) others.push_back(name);
   }
-  link_fields ordered;
+  const key_signature identity = identity_signature(parent);
+  link_fields ordered = link.by;
   std::size_t next = 0;
-  for (const key_argument& argument : key.arguments) {
-    const std::string_view name = parent.fields[argument.field].name;
-    if (link.by.contains(name)) {
-      ordered.push_back(name);
-      continue;
+  for (const key_argument& argument : identity.arguments) {
+    std::string_view name = parent.fields[argument.field].name;
+    if (!link.by.contains(name)) {
+      require(next < others.size(), link.name, "a link names each field once");
+      name = others[next];
+      ++next;
     }
-    require(next < others.size(), link.name, "a link names each field once");
-    ordered.push_back(others[next]);
-    ++next;
+    *(ordered.begin() + key.position_of(argument.field)) = name;
   }
   return ordered;
 }
@@ -82,7 +82,7 @@ constexpr pattern_route route_to_children(const entity_spec& child, const link_s
   const pattern_spec pattern{.members = {&child, 1}, .by = {by.begin(), by.size()}};
   const key_signature parent_key = item_signature(parent);
   const auto through = [&](std::string_view index) {
-    pattern_route route = route_through(pattern, index);
+    pattern_route route = route_through(pattern, index, by.size());
     for (std::size_t i = 0; route.found && i < route.order.size(); ++i) {
       const key_argument own = query_signature(child, index).arguments[i];
       const key_attribute& attribute = child.home->key_of(index).attributes[own.attribute];

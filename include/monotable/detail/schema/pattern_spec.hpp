@@ -1,8 +1,9 @@
 #pragma once
 
-// Access patterns, and the key that serves each.
+// Access patterns, and the rules that they must keep.
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -11,20 +12,41 @@
 namespace monotable::detail {
 
 inline constexpr std::size_t max_pattern_fields = 8;
+inline constexpr std::size_t max_selected_fields = 32;
+
+enum class range_order : std::uint8_t { of_key, ascending, descending };
 
 /// A named way of reading. It borrows everything.
 struct pattern_spec {
   std::string_view name{};
   std::span<const entity_spec> members{};
-  /// The fields whose values the caller gives.
+  /// The terms whose values the caller gives. A term is a field or a nested member, perhaps with
+  /// ":lower" after it.
   std::span<const std::string_view> by{};
-  /// The field that orders the items, and that the caller may bound. Empty for none.
+  /// The term that orders the items, and that the caller may bound. Empty for none.
   std::string_view range{};
   /// Empty to let the library choose.
   std::string_view index{};
   /// Zero where they are not declared: calls a second, and the items that one call returns.
   double per_second = 0;
   double items = 0;
+  /// Whether the range was declared as a `prefix`.
+  bool is_prefix = false;
+  range_order order = range_order::of_key;
+  /// Zero for none.
+  std::size_t limit = 0;
+  /// The time at which the range starts, in ISO 8601. Empty if it is not declared.
+  std::string_view since{};
+  declared_condition where{};
+  /// g++ cannot always compare a function's address with null while compiling.
+  bool has_where = false;
+  /// Empty for all fields.
+  std::span<const std::string_view> select{};
+  bool may_filter = false;
+  bool consistent = false;
+  bool counts = false;
+  /// Whether it reads the table, even if an index takes more of its terms.
+  bool is_on_table = false;
 };
 
 /// The field whose value another entity holds in order to refer to this one. It is one of the key's
@@ -42,16 +64,105 @@ constexpr std::string_view id_field_of(const entity_spec& entity) {
   return id;
 }
 
-/// What a pattern's field is called in one of its entities. An entity that lacks the field answers
-/// with its id, if another's field of that name refers to it. Otherwise the name is empty.
-constexpr std::string_view field_in(const pattern_spec& pattern, const entity_spec& entity,
-                                    std::string_view name) {
-  if (has_field(entity, name)) return name;
+/// What one of a pattern's terms is in one of its entities. Its field is empty if it is nothing.
+struct pattern_term : field_place {
+  bool is_any_case = false;
+};
+
+inline constexpr std::string_view any_case_suffix = ":lower";
+
+/// An entity that lacks the field answers with its id, if another's field of that name refers to
+/// it.
+constexpr pattern_term term_in(const pattern_spec& pattern, const entity_spec& entity,
+                               std::string_view text) {
+  const bool is_any_case = text.ends_with(any_case_suffix) && !has_field(entity, text);
+  if (is_any_case) text.remove_suffix(any_case_suffix.size());
+  const field_place place = place_named(entity.fields, text);
+  if (has_field(entity, place.field)) return {place, is_any_case};
   for (const entity_spec& other : pattern.members) {
-    if (has_field(other, name) && field_named(other, name).references == entity.name)
-      return id_field_of(entity);
+    if (has_field(other, text) && field_named(other, text).references == entity.name)
+      return {{id_field_of(entity)}, is_any_case};
   }
   return {};
+}
+
+constexpr std::string_view field_in(const pattern_spec& pattern, const entity_spec& entity,
+                                    std::string_view text) {
+  return term_in(pattern, entity, text).field;
+}
+
+constexpr field_kind kind_in(const entity_spec& entity, const pattern_term& term) {
+  return term.member.empty() ? field_named(entity, term.field).kind : field_kind::string;
+}
+
+/// A head is an entity that lacks the pattern's range. Its one item comes before the others.
+constexpr bool is_head(const pattern_spec& pattern, const entity_spec& entity) {
+  return !pattern.range.empty() && field_in(pattern, entity, pattern.range).empty();
+}
+
+/// The position of the first entity that is not a head. It is the number of entities if all are.
+constexpr std::size_t first_ranged(const pattern_spec& pattern) {
+  std::size_t position = 0;
+  while (position < pattern.members.size() && is_head(pattern, pattern.members[position]))
+    ++position;
+  return position;
+}
+
+/// Whether `by` has every field of the entity's primary key.
+constexpr bool gives_identity(const pattern_spec& pattern, const entity_spec& entity) {
+  const key_signature key = item_signature(entity);
+  bool gives_all = true;
+  for (const key_argument& argument : key.arguments) {
+    bool is_given = false;
+    for (const std::string_view text : pattern.by)
+      is_given = is_given || field_in(pattern, entity, text) == entity.fields[argument.field].name;
+    gives_all = gives_all && is_given;
+  }
+  return gives_all;
+}
+
+/// `model` is an entity that has the term.
+constexpr void check_term(const pattern_spec& pattern, const entity_spec& entity,
+                          const entity_spec& model, std::string_view text) {
+  const pattern_term term = term_in(pattern, entity, text);
+  require(!term.field.empty(), text, "every entity of a pattern must have this field");
+  require(kind_in(entity, term) == kind_in(model, term_in(pattern, model, text)), text,
+          "the field must have one type in all of a pattern's entities");
+  require(!term.is_any_case || kind_in(entity, term) == field_kind::string, text,
+          ":lower needs a string field");
+}
+
+constexpr void check_range(const pattern_spec& pattern) {
+  if (pattern.range.empty()) {
+    require(pattern.order == range_order::of_key && pattern.since.empty(), pattern.name,
+            "`order` and `since` need a `range`, the field that the items are in order of");
+    return;
+  }
+  require(first_ranged(pattern) < pattern.members.size(), pattern.range,
+          "an entity of the pattern must have this field");
+  const entity_spec& first = pattern.members[first_ranged(pattern)];
+  for (const entity_spec& entity : pattern.members) {
+    if (!is_head(pattern, entity)) check_term(pattern, entity, first, pattern.range);
+    require(!is_head(pattern, entity) || gives_identity(pattern, entity), pattern.range,
+            "every entity of a pattern must have this field, unless `by` names one item of it");
+  }
+  const field_kind kind = kind_in(first, term_in(pattern, first, pattern.range));
+  require(!pattern.is_prefix || kind == field_kind::string, pattern.range,
+          "`prefix` needs a string field");
+  require(pattern.since.empty() || kind == field_kind::timestamp, pattern.range,
+          "`since` needs a range that is a timestamp");
+}
+
+constexpr void check_selection(const pattern_spec& pattern) {
+  if (pattern.select.empty()) return;
+  require(pattern.members.size() == 1 && !pattern.counts, pattern.name,
+          "`select` needs a pattern of one entity, and one that is not a count");
+  require(pattern.select.size() <= max_selected_fields, pattern.name,
+          "a pattern selects at most 32 fields");
+  for (const std::string_view name : pattern.select) {
+    require(field_named(pattern.members.front(), name).storage != field_storage::hidden, name,
+            "a hidden field is not stored");
+  }
 }
 
 /// Returns true, so that it can stand in a constant expression.
@@ -66,148 +177,22 @@ constexpr bool check_pattern(const pattern_spec& pattern) {
             "the entity belongs to another table");
     for (const entity_spec& earlier : pattern.members.first(i))
       require(earlier.name != entity.name, entity.name, "a pattern names each entity once");
-    for (std::size_t j = 0; j < pattern.by.size() + (pattern.range.empty() ? 0 : 1); ++j) {
-      const std::string_view name = j < pattern.by.size() ? pattern.by[j] : pattern.range;
-      const std::string_view own = field_in(pattern, entity, name);
-      require(!own.empty(), name, "every entity of a pattern must have this field");
-      require(
-          field_named(entity, own).kind == field_named(first, field_in(pattern, first, name)).kind,
-          name, "the field must have one type in all of a pattern's entities");
-      for (std::size_t k = 0; k < j && j < pattern.by.size(); ++k)
-        require(field_in(pattern, entity, pattern.by[k]) != own, name, "the field is given twice");
+    for (std::size_t j = 0; j < pattern.by.size(); ++j) {
+      check_term(pattern, entity, first, pattern.by[j]);
+      const field_place own = term_in(pattern, entity, pattern.by[j]);
+      for (const std::string_view earlier : pattern.by.first(j)) {
+        require(own != term_in(pattern, entity, earlier), pattern.by[j],
+                "the field is given twice");
+      }
     }
   }
+  check_range(pattern);
+  check_selection(pattern);
   // Looking the index up fails if the table does not have it.
-  if (!pattern.index.empty()) static_cast<void>(first.home->index_named(pattern.index));
+  require(pattern.index.empty() || first.home->index_named(pattern.index).is_local() ||
+              !pattern.consistent,
+          pattern.index, "a global index cannot be read consistently");
   return true;
-}
-
-/// How a pattern is read.
-struct pattern_route {
-  bool found = false;
-  /// The pattern gives one entity's whole primary key, so it is a GetItem.
-  bool is_get = false;
-  /// Empty for the table.
-  std::string_view index{};
-  /// For each value that the key takes, in the key's order, its position in `by`.
-  bounded_list<std::size_t, max_pattern_fields> order{};
-};
-
-/// Matches the pattern's fields with the first of `signature`.
-constexpr pattern_route match_fields(const pattern_spec& pattern, const entity_spec& entity,
-                                     const key_signature& signature) {
-  pattern_route route;
-  if (pattern.by.size() < signature.partition_size ||
-      pattern.by.size() > signature.arguments.size())
-    return {};
-  for (std::size_t i = 0; i < pattern.by.size(); ++i) {
-    const std::string_view wanted = entity.fields[signature.arguments[i].field].name;
-    std::size_t position = 0;
-    while (position < pattern.by.size() &&
-           field_in(pattern, entity, pattern.by[position]) != wanted)
-      ++position;
-    for (const std::size_t taken : route.order) {
-      if (taken == position) return {};
-    }
-    if (position == pattern.by.size()) return {};
-    route.order.push_back(position);
-  }
-  route.found = true;
-  return route;
-}
-
-/// Whether the part that follows the pattern's fields is its range, and sorts by value.
-constexpr bool is_ordered_by_range(const pattern_spec& pattern, const entity_spec& entity,
-                                   std::string_view index, const key_signature& signature) {
-  if (signature.arguments.size() == pattern.by.size()) return false;
-  const key_argument& next = signature.arguments[pattern.by.size()];
-  const field_spec& field = entity.fields[next.field];
-  const key_attribute& attribute = entity.home->key_of(index).attributes[next.attribute];
-  const key_part part = source_of(entity, attribute.name).pattern.parts[next.part];
-  return field.name == field_in(pattern, entity, pattern.range) &&
-         (attribute.type != key_type::string || sorts_by_value(part, field.kind));
-}
-
-/// Whether the index is sure to hold every item of the entity that has the pattern's fields.
-constexpr bool holds_every_match(const pattern_spec& pattern, const entity_spec& entity,
-                                 std::string_view index) {
-  for (const sparse_spec& sparse : entity.sparse) {
-    if (sparse.index == index) return false;
-  }
-  for (const key_attribute& attribute : entity.home->key_of(index).attributes) {
-    const attribute_source source = source_of(entity, attribute.name);
-    for (const key_part& part : source.pattern.parts) {
-      bool is_asked = part.field == pattern.range;
-      for (const std::string_view name : pattern.by) is_asked = is_asked || part.field == name;
-      if (field_named(entity, part.field).optional && !is_asked) return false;
-    }
-  }
-  return true;
-}
-
-constexpr bool is_spelt_alike(const key_part& left, const key_part& right) {
-  return left.followed_by == right.followed_by && left.raw == right.raw &&
-         left.ordered == right.ordered && left.descending == right.descending &&
-         left.casing == right.casing && left.time == right.time && left.width == right.width &&
-         left.shards == right.shards && left.filled_width == right.filled_width &&
-         left.filler == right.filler;
-}
-
-/// Whether equal values put both entities in the same partition.
-constexpr bool share_partition(const entity_spec& left, const entity_spec& right,
-                               std::string_view index) {
-  const key_schema& key = left.home->key_of(index);
-  for (std::size_t position = 0; position < key.partition_size; ++position) {
-    const key_template mine = source_of(left, key.attributes[position].name).pattern;
-    const key_template theirs = source_of(right, key.attributes[position].name).pattern;
-    if (mine.lead != theirs.lead || mine.parts.size() != theirs.parts.size()) return false;
-    for (std::size_t i = 0; i < mine.parts.size(); ++i) {
-      if (!is_spelt_alike(mine.parts[i], theirs.parts[i])) return false;
-    }
-  }
-  return true;
-}
-
-/// How one Query of `index`, or of the table, gives the pattern's items, if it can.
-constexpr pattern_route route_through(const pattern_spec& pattern, std::string_view index) {
-  const entity_spec& first = pattern.members.front();
-  pattern_route route;
-  for (const entity_spec& entity : pattern.members) {
-    if (!is_in_index(entity, index)) return {};
-    const key_signature signature = query_signature(entity, index);
-    const pattern_route own = match_fields(pattern, entity, signature);
-    if (!own.found ||
-        (!pattern.range.empty() && !is_ordered_by_range(pattern, entity, index, signature)) ||
-        // Naming a sparse index asks for just the items that are in it.
-        (pattern.index.empty() && !holds_every_match(pattern, entity, index)))
-      return {};
-    if (!route.found) {
-      route = own;
-      continue;
-    }
-    for (std::size_t i = 0; i < own.order.size(); ++i) {
-      if (own.order[i] != route.order[i]) return {};
-    }
-    if (!share_partition(first, entity, index)) return {};
-  }
-  route.index = index;
-  return route;
-}
-
-/// A GetItem if one will do; otherwise the table, or the first index that serves the pattern.
-constexpr pattern_route route_of(const pattern_spec& pattern) {
-  if (!pattern.index.empty()) return route_through(pattern, pattern.index);
-  const entity_spec& first = pattern.members.front();
-  key_signature whole = item_signature(first);
-  whole.partition_size = whole.arguments.size();
-  pattern_route route = match_fields(pattern, first, whole);
-  route.is_get = true;
-  if (route.found && pattern.members.size() == 1 && pattern.range.empty()) return route;
-  route = route_through(pattern, {});
-  for (const secondary_index& index : first.home->indexes()) {
-    if (!route.found) route = route_through(pattern, index.name());
-  }
-  return route;
 }
 
 }  // namespace monotable::detail

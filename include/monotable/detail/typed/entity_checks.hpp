@@ -15,6 +15,18 @@ namespace monotable::detail {
 template <const auto& Entity>
 using value_of = typename std::remove_cvref_t<decltype(Entity)>::value_type;
 
+/// For a lambda that returns a condition on any entity.
+template <class Make>
+constexpr declared_condition erased_condition_of() {
+  return {[] {
+    if constexpr (std::is_same_v<std::invoke_result_t<Make>, condition>) {
+      return Make()();
+    } else {
+      return condition(Make()().erased());
+    }
+  }};
+}
+
 /// Makes the entity's model. It is never destroyed, so that calls can still be in flight as the
 /// program ends.
 const entity_model* compile_for_good(const entity_spec& spec);

@@ -17,7 +17,7 @@ namespace monotable::detail {
 inline constexpr secondary_index the_table{};
 
 template <const auto& Entity>
-inline constexpr key_signature item_signature_of = item_signature(spec_of(Entity));
+inline constexpr key_signature identity_signature_of = identity_signature(spec_of(Entity));
 
 template <const auto& Entity, const secondary_index& Index>
 inline constexpr key_signature query_signature_of = query_signature(spec_of(Entity), Index.name());
@@ -49,6 +49,12 @@ constexpr std::array<std::size_t, Count> places_by_name(
   return places;
 }
 
+/// What a caller gives for one of the signature's arguments. A nested member is given as text.
+template <class T, const key_signature& Signature, std::size_t Position>
+using argument_type =
+    std::conditional_t<Signature.arguments[Position].member.empty(),
+                       required_t<field_type<T, Signature.arguments[Position].field>>, std::string>;
+
 template <class Field, class Given>
 value key_part_value(const Given& given) {
   static_assert(accepts_value<Field, Given>(),
@@ -69,8 +75,7 @@ list key_values(std::index_sequence<Positions...> /*all*/, const Arguments&... a
   constexpr std::size_t count = sizeof...(Arguments);
   if constexpr ((argument_name<Arguments>.empty() && ...)) {
     std::array<value, count> values{
-        key_part_value<required_t<field_type<T, Signature.arguments[Positions].field>>>(
-            arguments)...};
+        key_part_value<argument_type<T, Signature, Positions>>(arguments)...};
     return list_of(values);
   } else if constexpr ((names_field_of<T, Arguments> && ...)) {
     constexpr auto places =
@@ -91,15 +96,16 @@ list key_values(std::index_sequence<Positions...> /*all*/, const Arguments&... a
 
 template <const auto& Entity, class... Arguments>
 item_address address_of(const Arguments&... key) {
-  constexpr std::size_t parts = item_signature_of<Entity>.arguments.size();
+  constexpr std::size_t parts = identity_signature_of<Entity>.arguments.size();
   static_assert(sizeof...(key) >= parts,
                 "monotable: a key part is missing; give a value for each field in the entity's key "
                 "templates");
   static_assert(sizeof...(key) <= parts,
                 "monotable: there are more values than the entity's key has parts");
   if constexpr (sizeof...(key) == parts) {
-    return {model_of<Entity>(), key_values<value_of<Entity>, item_signature_of<Entity>>(
-                                    std::index_sequence_for<Arguments...>(), key...)};
+    return address_by_identity(model_of<Entity>(),
+                               key_values<value_of<Entity>, identity_signature_of<Entity>>(
+                                   std::index_sequence_for<Arguments...>(), key...));
   } else {
     return {};
   }

@@ -13,8 +13,8 @@ namespace monotable::detail {
 template <const auto& Entity, const secondary_index& Index, std::size_t Given>
 auto next_sort_part() {
   if constexpr (Given < query_signature_of<Entity, Index>.arguments.size()) {
-    return std::type_identity<required_t<
-        field_type<value_of<Entity>, query_signature_of<Entity, Index>.arguments[Given].field>>>();
+    return std::type_identity<
+        argument_type<value_of<Entity>, query_signature_of<Entity, Index>, Given>>();
   } else {
     return std::type_identity<void>();
   }

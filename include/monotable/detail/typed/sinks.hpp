@@ -62,6 +62,19 @@ struct chosen_row {
   }
 };
 
+/// The same for fields that are given by their positions.
+template <class T, std::size_t... Positions>
+struct listed_row {
+  using type = std::tuple<field_type<T, Positions>...>;
+
+  static void read(type& out, const delivery& found) {
+    T partial{};
+    read_entity(partial, found);
+    const auto addresses = structure_of<T>::addresses(partial);
+    out = type(*static_cast<const field_type<T, Positions>*>(addresses[Positions])...);
+  }
+};
+
 class void_sink : public result_sink {
  public:
   using result_type = void;

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "monotable/detail/value/exact_time.hpp"
+#include "request/pattern_commands.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/type_check.hpp"
 #include "toolkit/data/rows/row_write.hpp"
@@ -29,7 +30,7 @@ name_list given_names(const item& fields) { return names_in(fields, &item::value
 /// Whether `given` is the partition key's fields and leading ones of the sort key.
 bool makes_query(const entity_model& entity, std::string_view index, const name_list& given) {
   if (!is_in_index(entity.spec, index)) return false;
-  const name_list fields = query_fields(entity, index);
+  const std::vector<std::string> fields = query_fields(entity, index);
   return given.size() >= entity.key(index).signature.partition_size &&
          given.size() <= fields.size() &&
          std::is_permutation(given.begin(), given.end(), fields.begin());
@@ -53,7 +54,7 @@ read_spec read_from(const table& home, const std::vector<const entity_model*>& e
   return read;
 }
 
-part_bound bound_from(const field_model& field, std::string_view text, bool is_upper) {
+part_bound bound_from(const field_spec& field, std::string_view text, bool is_upper) {
   return within(field.name, [&]() -> part_bound {
     const value limit = argument_value(field.type, text);
     // A date alone means the whole of that day.
@@ -65,24 +66,36 @@ part_bound bound_from(const field_model& field, std::string_view text, bool is_u
   });
 }
 
-read_spec with_bounds(read_spec read, const query_arguments& arguments) {
-  if (!arguments.from && !arguments.to) return read;
-  const auto next_field = [&read](const entity_model& entity) -> const field_model& {
-    const name_list own = query_fields(entity, read.index);
-    if (own.size() == read.parts.size())
-      fail(errc::invalid_command, concat("the sort key of ", entity.spec.name,
-                                         " has no further part for --from and --to to bound"));
-    return entity.field(own[read.parts.size()]);
-  };
-  const field_model& bounded = next_field(*read.sources.front().entity);
-  for (const read_spec::source& source : read.sources) {
-    if (next_field(*source.entity).kind != bounded.kind)
-      fail(errc::invalid_command,
-           "the entities' sort keys go on with different types, so --from and --to cannot bound "
-           "them");
+/// The field or member of the first part of the key that the read does not give.
+const field_spec& bounded_field(const read_spec& read, const entity_model& entity) {
+  const key_model& key = entity.key(read.index);
+  if (key.signature.arguments.size() == read.parts.size()) {
+    fail(errc::invalid_command,
+         concat("the sort key of ", entity.spec.name,
+                " has no further part for --from, --to and --begins-with to bound"));
   }
-  if (arguments.from) read.lower = bound_from(bounded, *arguments.from, false);
-  if (arguments.to) read.upper = bound_from(bounded, *arguments.to, true);
+  const key_argument& next = key.signature.arguments[read.parts.size()];
+  return *key.attributes[next.attribute]->parts[next.part].source;
+}
+
+read_spec with_bounds(read_spec read, const query_arguments& arguments) {
+  if (!arguments.from && !arguments.to && !arguments.prefix) return read;
+  const field_spec* bounded = nullptr;
+  for (const read_spec::source& source : read.sources) {
+    if (source.is_head) continue;
+    const field_spec& own = bounded_field(read, *source.entity);
+    if (bounded == nullptr) bounded = &own;
+    if (own.kind != bounded->kind)
+      fail(errc::invalid_command,
+           "the entities' sort keys go on with different types, so they cannot be bounded");
+  }
+  if (arguments.from) read.lower = bound_from(*bounded, *arguments.from, false);
+  if (arguments.to) read.upper = bound_from(*bounded, *arguments.to, true);
+  if (arguments.prefix && !is_text(bounded->kind))
+    fail(errc::invalid_command, "--begins-with needs a string or binary", bounded->name);
+  // The start of an enum's name is not one of its values.
+  const type_spec any_text{.kind = bounded->kind};
+  if (arguments.prefix) read.prefix = argument_value(&any_text, *arguments.prefix);
   return read;
 }
 
@@ -93,10 +106,30 @@ read_spec entity_query(const entity_model& entity, const query_arguments& argume
     fail(errc::invalid_command, concat("those fields do not make a query of ", entity.spec.name,
                                        ": ", describe_queries(entity, "--index ")));
   read_spec read = read_from(entity.home(), {&entity}, index);
-  const name_list order = query_fields(entity, index);
+  const std::vector<std::string> order = query_fields(entity, index);
   for (std::size_t i = 0; i < fields.size(); ++i)
     read.parts.push_back(fields.find(order[i])->second);
   return read;
+}
+
+/// What a caller calls a term: "email" for "email:lower".
+std::string name_in(const access_pattern& pattern, const entity_model& entity,
+                    std::string_view text) {
+  const pattern_term term = term_in(pattern, entity.spec, text);
+  return concat(term.field, term.member.empty() ? "" : ".", term.member);
+}
+
+/// Takes `field=start` for a pattern's prefix as --begins-with.
+query_arguments with_prefix_taken(const access_pattern& pattern, query_arguments arguments) {
+  if (!pattern.is_prefix || arguments.prefix) return arguments;
+  const std::string lead =
+      name_in(pattern, *pattern.entities[first_ranged(pattern)], pattern.range) + "=";
+  const auto given = std::ranges::find_if(
+      arguments.key, [&lead](const std::string& one) { return one.starts_with(lead); });
+  if (given == arguments.key.end()) return arguments;
+  arguments.prefix = given->substr(lead.size());
+  arguments.key.erase(given);
+  return arguments;
 }
 
 /// The values of the pattern's `by` fields, in that order.
@@ -105,18 +138,19 @@ list pattern_values(const access_pattern& pattern, const query_arguments& argume
   assignments own;
   for (const std::string& assignment : arguments.key) {
     const std::string name = assignment.substr(0, assignment.find('='));
-    const std::string_view known = field_in(pattern, first.spec, name);
+    const std::string known = name_in(pattern, first, name);
     own.push_back(known.empty() ? assignment : concat(known, assignment.substr(name.size())));
   }
   const item fields = fields_from(first, own);
   list values;
-  for (const std::string_view name : pattern.by) {
-    if (const value* given = find(fields, field_in(pattern, first.spec, name)))
-      values.push_back(*given);
+  std::vector<std::string> wanted;
+  for (const std::string_view text : pattern.by) {
+    wanted.push_back(name_in(pattern, first, text));
+    if (const value* given = find(fields, wanted.back())) values.push_back(*given);
   }
   if (values.size() < std::max(fields.size(), pattern.by.size()) || !arguments.index.empty()) {
     fail(errc::invalid_command,
-         concat("the pattern takes ", pattern.by.empty() ? "no field" : join(pattern.by),
+         concat("the pattern takes ", wanted.empty() ? "no field" : join(wanted),
                 ", and finds its own index"));
   }
   return values;
@@ -161,11 +195,14 @@ item fields_from(const entity_model& entity, const assignments& given) {
   for (const std::string_view assignment : given) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos) refuse_assignment(assignment);
-    const field_model& field = field_called(entity, assignment.substr(0, equals));
-    value plain = within(field.name,
-                         [&] { return argument_value(field.type, assignment.substr(equals + 1)); });
-    if (!fields.emplace(field.name, std::move(plain)).second)
-      fail(errc::invalid_command, "the field is given twice", field.name);
+    const field_place place = place_named(entity.spec.fields, assignment.substr(0, equals));
+    const field_spec& field = place.member.empty() ? field_called(entity, place.field)
+                                                   : *resolve_member(entity, place).declared;
+    const std::string_view name = place.member.empty() ? field.name : assignment.substr(0, equals);
+    value plain =
+        within(name, [&] { return argument_value(field.type, assignment.substr(equals + 1)); });
+    if (!fields.emplace(name, std::move(plain)).second)
+      fail(errc::invalid_command, "the field is given twice", name);
   }
   return fields;
 }
@@ -241,12 +278,14 @@ std::variant<get_spec, read_spec> query_from(const schema_file& schema,
   if (pattern == schema.patterns.end())
     return with_bounds(entity_query(schema.entity(arguments.name), arguments), arguments);
   const pattern_route route = route_for_pattern(*pattern);
-  list values = pattern_values(*pattern, arguments);
+  const query_arguments own = with_prefix_taken(*pattern, arguments);
+  list values = pattern_values(*pattern, own);
   if (!route.is_get)
-    return with_bounds(query_along(route, pattern->entities, std::move(values)), arguments);
-  if (arguments.from || arguments.to)
-    fail(errc::invalid_command, "the pattern names one item, so it takes no --from or --to");
-  return get_along(route, pattern->entities.front(), std::move(values));
+    return with_bounds(query_along(*pattern, route, pattern->entities, std::move(values)), own);
+  if (own.from || own.to || own.prefix)
+    fail(errc::invalid_command,
+         "the pattern names one item, so it takes no --from, --to or --begins-with");
+  return get_along(*pattern, route, pattern->entities.front(), std::move(values));
 }
 
 read_spec scan_from(const schema_file& schema, const std::string& entity,
@@ -259,11 +298,27 @@ read_spec scan_from(const schema_file& schema, const std::string& entity,
   return read;
 }
 
+void select_fields(read_spec& read, const std::vector<std::string>& fields) {
+  std::optional<error> refusal;
+  std::erase_if(read.sources, [&](const read_spec::source& source) {
+    const result<void> found = attempt([&] {
+      for (const std::string& name : fields) field_called(*source.entity, name);
+    });
+    if (!found && !refusal) refusal = found.error();
+    return !found;
+  });
+  if (read.sources.empty()) fail(refusal.value());
+  read.chosen.clear();
+  for (const std::string& name : fields)
+    read.chosen.emplace_back(field_called(*read.sources.front().entity, name).name);
+  read.count_only = read.keys_only = false;
+}
+
 void add_where(read_spec& read, std::string_view expression) {
   std::optional<error> refusal;
   std::erase_if(read.sources, [&](read_spec::source& source) {
     const auto filter = attempt([&] { return parse_condition(*source.entity, expression); });
-    if (filter) source.filter = *filter;
+    if (filter) source.filter = source.filter && *filter;
     if (!filter && !refusal) refusal = filter.error();
     return !filter;
   });

@@ -41,7 +41,7 @@ struct query_arguments {
   std::string name;
   assignments key;
   std::string index;
-  std::optional<std::string> from, to;
+  std::optional<std::string> from, to, prefix;
 };
 
 /// A pattern that gives one entity's whole primary key is a get.
@@ -50,6 +50,10 @@ std::variant<get_spec, read_spec> query_from(const schema_file& schema,
 
 /// A scan of one entity's items, or of all entities' if `entity` is empty.
 read_spec scan_from(const schema_file& schema, const std::string& entity, const std::string& index);
+
+/// Reads only these fields. An entity that lacks one is left out of the read, and if all do, this
+/// throws.
+void select_fields(read_spec& read, const std::vector<std::string>& fields);
 
 /// Keeps only the items that pass the expression. An entity that it does not fit is left out of the
 /// read, and if it fits none, this throws.

@@ -1,5 +1,6 @@
 #include "toolkit/design/analysis/bill.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,8 +9,6 @@ namespace monotable::toolkit::design {
 namespace {
 
 constexpr double reserved_block = 100;
-constexpr double item_overhead = 100;
-constexpr double gigabyte_bytes = 1024.0 * 1024 * 1024;
 
 /// Reserves whole blocks, and the last one only if that is cheaper than provisioning the rest.
 double reserved_cost(double units, double unit_hour, double discount) {
@@ -53,6 +52,8 @@ price_list price_list::load(const std::string& path) {
     } else if (!is_share && prices.currency != price_list().currency) {
       problems.add(*options["currency"],
                    concat("'", word, "' is missing, and its default is in US dollars"));
+    } else if (!is_share && prices.region != price_list().region) {
+      prices.borrowed.push_back(word);
     }
   }
   if (prices.reserved_discount > 1)
@@ -63,12 +64,54 @@ price_list price_list::load(const std::string& path) {
   return prices;
 }
 
+double price_list::tie() const { return (read_unit_hour + write_unit_hour) * month_hours; }
+
+std::string price_list::origin() const {
+  if (borrowed.empty()) return region;
+  return concat(region, ", but ", price_list().region, " for ", in_prose(borrowed));
+}
+
+double on_demand_total(const schema_file& schema, const table_usage& usage,
+                       const price_list& prices) {
+  const monthly_bill bill = bill_for(schema, usage, prices);
+  return bill.total(bill.on_demand);
+}
+
 double on_demand_cost(const price_list& prices, double read_units, double write_units) {
   return ((read_units * prices.million_reads) + (write_units * prices.million_writes)) *
          month_hours * 3600 / 1e6;
 }
 
+std::string money_text(double amount, const price_list& prices) {
+  const std::string text = with_commas(fmt::format("{:.2f}", amount));
+  return prices.currency == "USD" ? "$" + text : concat(text, " ", prices.currency);
+}
+
 double stored_bytes(double bytes) { return bytes > 0 ? bytes + item_overhead : 0; }
+
+stored_amount storage_of(const entity_usage& entity) {
+  const auto& indexes = entity.entity->home().indexes();
+  double in_table = stored_bytes(entity.bytes);
+  double in_global_indexes = 0;
+  double entries = 1;
+  for (const double claim : entity.claim_bytes) {
+    in_table += stored_bytes(claim);
+    ++entries;
+  }
+  for (std::size_t i = 0; i < entity.entry_bytes.size(); ++i) {
+    double& place = indexes[i].is_local() ? in_table : in_global_indexes;
+    place += entity.index_shares[i] * stored_bytes(entity.entry_bytes[i]);
+    if (entity.entry_bytes[i] > 0) entries += entity.index_shares[i];
+  }
+  const double items = entity.entity->spec.expected.items;
+  return {entries * item_overhead, items * (in_table + in_global_indexes) / gigabyte_bytes,
+          items * in_table / gigabyte_bytes};
+}
+
+double recovery_price(const schema_file& schema, const price_list& prices) {
+  const bool is_on = schema.deployed.point_in_time_recovery.in_template.value_or(false);
+  return is_on ? prices.gigabyte_month * prices.recovery_share : 0;
+}
 
 monthly_bill bill_for(const schema_file& schema, const table_usage& usage,
                       const price_list& prices) {
@@ -82,17 +125,9 @@ monthly_bill bill_for(const schema_file& schema, const table_usage& usage,
   monthly_bill bill;
   double recovered_gigabytes = 0;
   for (const entity_usage& entity : usage.entities) {
-    // Recovery is billed for the table and its local indexes, and not for the global ones.
-    double in_table = stored_bytes(entity.bytes);
-    double in_global_indexes = 0;
-    for (const double claim : entity.claim_bytes) in_table += stored_bytes(claim);
-    for (std::size_t i = 0; i < entity.entry_bytes.size(); ++i) {
-      double& place = indexes[i].is_local() ? in_table : in_global_indexes;
-      place += stored_bytes(entity.entry_bytes[i]);
-    }
-    const double items = entity.entity->spec.expected.items;
-    bill.gigabytes += items * (in_table + in_global_indexes) / gigabyte_bytes;
-    recovered_gigabytes += items * in_table / gigabyte_bytes;
+    const stored_amount stored = storage_of(entity);
+    bill.gigabytes += stored.gigabytes;
+    recovered_gigabytes += stored.recovered_gigabytes;
     for (const write_usage& write : entity.writes) {
       demand.back().reads += write.per_second * write.read_units;
       demand.back().writes += write.per_second * (write.item_units + write.upkeep_units);
@@ -123,8 +158,7 @@ monthly_bill bill_for(const schema_file& schema, const table_usage& usage,
       reserved_cost(provisioned.reads, prices.read_unit_hour, prices.reserved_discount),
       reserved_cost(provisioned.writes, prices.write_unit_hour, prices.reserved_discount)};
   bill.storage = bill.gigabytes * prices.gigabyte_month;
-  if (schema.deployed.point_in_time_recovery.in_template.value_or(false))
-    bill.recovery = recovered_gigabytes * prices.gigabyte_month * prices.recovery_share;
+  bill.recovery = recovered_gigabytes * recovery_price(schema, prices);
   return bill;
 }
 

@@ -23,15 +23,15 @@ struct key_outline {
   }
 };
 
-/// With `given`, the outline stops at the first part whose field is not listed, and matches any
-/// text from there on.
-key_outline outline_of(attribute_span attributes, const name_list* given = nullptr) {
+/// The outline stops at the first part that is not `given`, and matches any text from there on.
+key_outline outline_of(attribute_span attributes,
+                       function_ref<bool(const attribute_model::part&)> given) {
   key_outline outline;
   for (const attribute_model* attribute : attributes) {
     if (attribute != attributes.front()) outline.add_text(std::string(1, attribute_end));
     outline.add_text(attribute->lead);
     for (const attribute_model::part& part : attribute->parts) {
-      if (given != nullptr && !has(*given, part.field)) {
+      if (!given(part)) {
         outline.symbols.push_back({.repeats = true});
         return outline;
       }
@@ -43,13 +43,20 @@ key_outline outline_of(attribute_span attributes, const name_list* given = nullp
   return outline;
 }
 
-/// For each of the pattern's entities, the sort keys that it asks for.
-std::vector<key_outline> stretches_read(const access_pattern& pattern, std::string_view index) {
+key_outline outline_of(attribute_span attributes) {
+  return outline_of(attributes, [](const attribute_model::part& /*part*/) { return true; });
+}
+
+/// For each of the entities, the sort keys that the route asks for.
+std::vector<key_outline> stretches_read(std::span<const entity_model* const> entities,
+                                        const pattern_route& route) {
   std::vector<key_outline> stretches;
-  stretches.reserve(pattern.entities.size());
-  for (const entity_model* entity : pattern.entities) {
-    const name_list given = given_fields(pattern, *entity);
-    stretches.push_back(outline_of(sort_side(entity->key(index)), &given));
+  stretches.reserve(entities.size());
+  for (const entity_model* entity : entities) {
+    const auto given = [&](const attribute_model::part& part) {
+      return is_given(route, *entity, part);
+    };
+    stretches.push_back(outline_of(sort_side(entity->key(route.index)), given));
   }
   return stretches;
 }
@@ -64,9 +71,15 @@ attribute_span sort_side(const key_model& key) {
   return std::span(key.attributes).subspan(key.partition_size);
 }
 
-name_list given_fields(const access_pattern& pattern, const entity_model& entity) {
-  return names_in(pattern.by,
-                  [&](std::string_view name) { return field_in(pattern, entity.spec, name); });
+bool is_given(const pattern_route& route, const entity_model& entity,
+              const attribute_model::part& part) {
+  const key_model& key = entity.key(route.index);
+  const auto gives_it = [&](const key_argument& argument) {
+    return &key.attributes[argument.attribute]->parts[argument.part] == &part ||
+           (argument.field == part.position && argument.settles_field);
+  };
+  return route.is_get ||
+         std::ranges::any_of(std::span(key.signature.arguments).first(route.depth()), gives_it);
 }
 
 bool is_held_in(const entity_model& entity, std::string_view index) {
@@ -84,7 +97,7 @@ std::vector<const entity_model*> strangers_read(const schema_file& schema,
   if (route.is_get) return strangers;
   const key_model& own = pattern.entities.front()->key(route.index);
   const key_outline partition = outline_of(partition_side(own));
-  const std::vector<key_outline> stretches = stretches_read(pattern, route.index);
+  const std::vector<key_outline> stretches = stretches_read(pattern.entities, route);
   const auto ends = std::ranges::minmax_element(stretches, {}, &key_outline::shape);
   for (const entity_model* other : schema.entities) {
     if (has(pattern.entities, other) || !is_held_in(*other, route.index)) continue;
@@ -110,7 +123,9 @@ bool has_split_keys(const access_pattern& pattern, const pattern_route& route) {
     return pattern.range.empty() ? stretch.shape.substr(0, stretch.shape.rfind(any_value) + 1)
                                  : stretch.shape;
   };
-  const std::vector<key_outline> stretches = stretches_read(pattern, route.index);
+  std::vector<const entity_model*> ranged = pattern.entities;
+  std::erase_if(ranged, [&](const entity_model* entity) { return is_head(pattern, entity->spec); });
+  const std::vector<key_outline> stretches = stretches_read(ranged, route);
   return std::ranges::count(stretches, before_labels(stretches[0]), before_labels) <
          std::ssize(stretches);
 }

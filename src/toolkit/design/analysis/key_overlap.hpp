@@ -16,8 +16,9 @@ using attribute_span = std::span<const attribute_model* const>;
 attribute_span partition_side(const key_model& key);
 attribute_span sort_side(const key_model& key);
 
-/// The entity's own names for the fields that a caller of the pattern gives.
-name_list given_fields(const access_pattern& pattern, const entity_model& entity);
+/// Whether the route takes a value for this part of the entity's key, or walks through its values.
+bool is_given(const pattern_route& route, const entity_model& entity,
+              const attribute_model::part& part);
 
 /// Whether the entity has keys in the index. An empty name is the table, which holds every entity.
 bool is_held_in(const entity_model& entity, std::string_view index);

@@ -5,26 +5,12 @@
 #include "expression/evaluate.hpp"
 #include "monotable/dynamodb_json.hpp"
 #include "request/upkeep.hpp"
-#include "schema/ledger.hpp"
 #include "toolkit/design/analysis/sample_items.hpp"
 
 namespace monotable::toolkit::design {
 namespace {
 
 constexpr double transaction_factor = 2;
-
-item typical_item(const entity_model& entity) {
-  item stored = sample_item(entity, sample_fields(entity, 0, sample_style::typical));
-  for (const field_model& field : entity.fields) {
-    if (mirrors_ledger(field)) stored.insert_or_assign(std::string(field.stored_name), 0);
-  }
-  return stored;
-}
-
-double typical_bytes(const entity_model& entity) {
-  const double declared = entity.spec.expected.bytes;
-  return declared > 0 ? declared : static_cast<double>(item_size(typical_item(entity)).value());
-}
 
 }  // namespace
 

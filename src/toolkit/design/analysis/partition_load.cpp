@@ -1,6 +1,7 @@
 #include "toolkit/design/analysis/partition_load.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "toolkit/design/analysis/key_overlap.hpp"
@@ -10,37 +11,114 @@ namespace {
 
 constexpr std::size_t most_shards = 256;
 
-std::vector<attribute_model::part> partition_parts(const entity_model& entity,
-                                                   std::string_view index) {
-  std::vector<attribute_model::part> parts;
-  for (const attribute_model* attribute : partition_side(entity.key(index)))
-    parts.insert(parts.end(), attribute->parts.begin(), attribute->parts.end());
-  return parts;
+std::size_t shards_of(const entity_model& entity, std::string_view index) {
+  std::size_t shards = 1;
+  for (const attribute_model* attribute : partition_side(entity.key(index))) {
+    for (const key_part& part : attribute->parts) shards = std::max(shards, part.shards);
+  }
+  return shards;
 }
+
+class load_list {
+ public:
+  load_list(const census& counts, const table_usage& usage)
+      : counts_(counts), usage_(usage), home_(*counts.schema().home) {}
+
+  void add_writes(const entity_usage& sized) {
+    const entity_model& entity = *sized.entity;
+    for (std::size_t i = 0; i <= home_.indexes().size(); ++i) {
+      const std::string_view index = i == 0 ? "" : home_.indexes()[i - 1].name();
+      if (!is_held_in(entity, index)) continue;
+      partition_load& load = load_of(entity, index);
+      write_traffic traffic;
+      for (const write_usage& write : sized.writes) {
+        if (write.per_second == 0) continue;
+        double* units = &traffic.updates;
+        if (write.what == "create") units = &traffic.creates;
+        if (write.what == "delete") units = &traffic.deletes;
+        *units += write.per_second * (i == 0 ? write.item_units : write.index_units[i - 1]);
+        traffic.changed.append_range(write.changed);
+        if (i == 0 && write.read_units > 0)
+          load.readers.push_back(
+              {2 * write.per_second, partitions(entity, {}), sized.bytes, false});
+      }
+      load.write_units += counts_.busiest_writes(entity, partition_terms(entity, index), traffic);
+    }
+  }
+
+  void add_reads(const pattern_usage& read) {
+    const access_pattern& pattern = *read.pattern;
+    const entity_model& first = *pattern.entities.front();
+    partition_load& load = load_of(first, read.route.index);
+    load.readers.push_back(
+        {pattern.per_second * (pattern.consistent ? 2 : 1), partitions(first, read.route.index),
+         read.bytes, load.shards > 1 ? read.shards_read > 1 : !gives_identity(pattern, first.spec),
+         pattern.limit});
+    for (std::size_t i = 0; read.fetch_units > 0 && i < pattern.entities.size(); ++i) {
+      const entity_model& entity = *pattern.entities[i];
+      partition_load& fetched = load_of(entity, {});
+      const double units = busiest_fetches(counts_, pattern, entity, read.entity_fetch_units[i],
+                                           usage_.of(entity).bytes, partitions(entity, {}));
+      if (units > fetched.fetch_units) fetched.fetching_index = read.route.index;
+      fetched.fetch_units += units;
+    }
+  }
+
+  std::vector<partition_load> loads;
+
+ private:
+  [[nodiscard]] double partitions(const entity_model& entity, std::string_view index) const {
+    return counts_.values_in_use(entity, partition_terms(entity, index));
+  }
+
+  partition_load& load_of(const entity_model& entity, std::string_view index) {
+    // A local index lives in the table's partitions.
+    if (!index.empty() && home_.index_named(index).is_local()) index = {};
+    const auto [found, is_new] =
+        positions_.try_emplace({index, partition_shape(entity, index)}, loads.size());
+    if (is_new) loads.emplace_back(index);
+    partition_load& load = loads[found->second];
+    add_once(load.entities, &entity);
+    load.shards = std::max(load.shards, shards_of(entity, index));
+    return load;
+  }
+
+  const census& counts_;
+  const table_usage& usage_;
+  const table& home_;
+  std::map<std::pair<std::string_view, std::string>, std::size_t> positions_;
+};
 
 }  // namespace
 
-double partition_count(const schema_file& schema, const entity_model& entity,
-                       std::string_view index) {
-  double count = 1;
-  for (const attribute_model::part& part : partition_parts(entity, index)) {
-    // Traffic goes to the current year, month, day or hour.
-    const format time = part.time != format::native ? part.time : part.source->stored_format;
-    const bool is_period = iso_length(time) <= iso_length(format::hour);
-    if (part.shards == 0 && !is_period) count *= distinct_values(schema, entity, *part.source);
+term_list partition_terms(const entity_model& entity, std::string_view index) {
+  term_list terms;
+  for (const attribute_model* attribute : partition_side(entity.key(index))) {
+    for (const attribute_model::part& part : attribute->parts) {
+      if (part.shards == 0 && !is_time_bucket(part.time)) add_once(terms, part.source);
+    }
   }
-  const double items = entity.spec.expected.items;
-  return items >= 1 ? std::min(count, items) : count;
+  return terms;
+}
+
+double busiest_fetches(const census& counts, const access_pattern& pattern,
+                       const entity_model& entity, double units, double item_bytes,
+                       double partitions) {
+  // Calls with the same values fetch the same items, however many others there are.
+  const double on_one_item =
+      read_units_for(item_bytes) / counts.values_in_use(entity, all_terms(pattern, entity));
+  return pattern.per_second * std::max(units / partitions, on_one_item);
+}
+
+double partition_load::reader::units_with(std::size_t shards) const {
+  if (!asks_every_shard) return read_units_for(bytes);
+  return static_cast<double>(shards) * read_units_for(bytes * share_of_a_shard(shards, limit));
 }
 
 double partition_load::reads_on(std::size_t count) const {
-  const auto parts = static_cast<double>(count);
-  double units = 0;
-  for (const reader& read : readers) {
-    units += read.calls * (read.asks_every_shard ? read_units_for(read.bytes / parts)
-                                                 : read_units_for(read.bytes) / parts);
-  }
-  return units;
+  double units = fetch_units;
+  for (const reader& read : readers) units += read.calls / read.partitions * read.units_with(count);
+  return units / static_cast<double>(count);
 }
 
 double partition_load::writes_on(std::size_t count) const {
@@ -48,60 +126,62 @@ double partition_load::writes_on(std::size_t count) const {
 }
 
 bool partition_load::is_hot(std::size_t count) const {
-  return reads_on(count) > partition_read_limit || writes_on(count) > partition_write_limit;
+  return reads_on(count) >= partition_read_limit || writes_on(count) >= partition_write_limit;
 }
 
-std::size_t partition_load::shards_needed() const {
-  const double read_goal = std::max(partition_read_limit / 2, reads_on(most_shards));
+double partition_load::read_cost(std::size_t count, const price_list& prices) const {
+  double units = 0;
+  for (const reader& read : readers) units += read.calls * read.units_with(count);
+  return on_demand_cost(prices, units, 0);
+}
+
+std::size_t partition_load::shards_to_fill(double share) const {
+  const double read_goal = std::max(partition_read_limit * share, reads_on(most_shards));
   std::size_t count = 1;
   while (count < most_shards &&
-         (reads_on(count) > read_goal || writes_on(count) > partition_write_limit / 2))
+         (reads_on(count) > read_goal || writes_on(count) > partition_write_limit * share))
     ++count;
   return count;
 }
 
-std::vector<partition_load> partition_loads(const schema_file& schema, const table_usage& usage) {
-  const auto& indexes = schema.home->indexes();
-  std::vector<partition_load> loads;
-  std::map<std::pair<std::string_view, std::string>, std::size_t> positions;
-  const auto load_of = [&](const entity_model& entity, std::string_view index) -> partition_load& {
-    // A local index lives in the table's partitions.
-    if (!index.empty() && schema.home->index_named(index).is_local()) index = {};
-    const auto [found, is_new] =
-        positions.try_emplace({index, partition_shape(entity, index)}, loads.size());
-    if (is_new) loads.emplace_back(index);
-    partition_load& load = loads[found->second];
-    add_once(load.entities, &entity);
-    for (const attribute_model::part& part : partition_parts(entity, index))
-      load.shards = std::max(load.shards, part.shards);
-    return load;
-  };
+std::size_t partition_load::shards_needed(const price_list& prices) const {
+  const std::size_t ample = shards_to_fill(0.5);
+  const std::size_t tight = shards_to_fill(0.8);
+  return read_cost(ample, prices) - read_cost(tight, prices) > prices.tie() ? tight : ample;
+}
 
-  for (const entity_usage& sized : usage.entities) {
-    const entity_model& entity = *sized.entity;
-    for (std::size_t i = 0; i <= indexes.size(); ++i) {
-      const std::string_view index = i == 0 ? "" : indexes[i - 1].name();
-      if (!is_held_in(entity, index)) continue;
-      partition_load& load = load_of(entity, index);
-      const double count = partition_count(schema, entity, index);
-      for (const write_usage& write : sized.writes) {
-        const double rate = write.per_second / count;
-        load.write_units += rate * (i == 0 ? write.item_units : write.index_units[i - 1]);
-        if (i == 0 && write.read_units > 0) load.readers.push_back({2 * rate, sized.bytes, false});
-      }
+std::vector<partition_load> partition_loads(const census& counts, const table_usage& usage) {
+  load_list all(counts, usage);
+  for (const entity_usage& sized : usage.entities) all.add_writes(sized);
+  for (const pattern_usage& read : usage.patterns) all.add_reads(read);
+  return std::move(all.loads);
+}
+
+collection_growth growth_of(const census& counts, const table_usage& usage,
+                            const partition_load& load) {
+  collection_growth growth;
+  for (const entity_model* entity : load.entities) {
+    const key_signature& key = entity->key().signature;
+    term_list sorted_by;
+    for (std::size_t i = key.partition_size; i < key.arguments.size(); ++i)
+      sorted_by.push_back(&entity->fields[key.arguments[i].field]);
+    const double most_items = counts.values_of(*entity, sorted_by);
+    const double items = entity->spec.expected.items;
+    if (items == 0) {
+      if (std::isinf(most_items)) growth.unbounded.push_back(entity->spec.name);
+      continue;
     }
+    const entity_usage& sized = usage.of(*entity);
+    double size = stored_bytes(sized.bytes);
+    for (std::size_t i = 0; i < sized.entry_bytes.size(); ++i)
+      size += entity->home().indexes()[i].is_local() ? stored_bytes(sized.entry_bytes[i]) : 0;
+    // With no telling how many partitions there are, one may hold everything.
+    const double partitions = counts.values_in_use(*entity, partition_terms(*entity, {}));
+    const double share = (items + (growth_of(*entity) * five_years)) /
+                         (partitions != items ? partitions : 1) / static_cast<double>(load.shards);
+    growth.bytes += size * std::min(share, most_items);
   }
-  for (const pattern_usage& read : usage.patterns) {
-    const entity_model& first = *read.pattern->entities.front();
-    partition_load& load = load_of(first, read.route.index);
-    const bool gives_key = std::ranges::all_of(first.key_fields, [&](const field_model* field) {
-      return std::ranges::count(read.pattern->by, field->name) > 0;
-    });
-    load.readers.push_back(
-        {read.pattern->per_second / partition_count(schema, first, read.route.index), read.bytes,
-         load.shards > 1 ? read.shards_read > 1 : !gives_key});
-  }
-  return loads;
+  return growth;
 }
 
 }  // namespace monotable::toolkit::design

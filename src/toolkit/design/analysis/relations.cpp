@@ -1,7 +1,6 @@
 #include "toolkit/design/analysis/relations.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace monotable::toolkit::design {
 
@@ -27,15 +26,32 @@ const entity_model* id_owner(const schema_file& schema, const entity_model& enti
   return owner;
 }
 
-double distinct_values(const schema_file& schema, const entity_model& entity,
-                       const field_spec& field) {
-  if (field.kind == field_kind::boolean) return 2;
-  if (const auto choices = field.type->allowed_strings(); !choices.empty())
-    return static_cast<double>(choices.size());
-  const entity_model* owner = id_owner(schema, entity, field);
-  return owner != nullptr && owner->spec.expected.items >= 1
-             ? owner->spec.expected.items
-             : std::numeric_limits<double>::infinity();
+std::vector<parent_key> parent_keys_of(const schema_file& schema, const entity_model& entity) {
+  std::vector<parent_key> parents;
+  parents.reserve(entity.links.size());
+  for (const link_model& link : entity.links)
+    parents.push_back({&schema.entity(link.spec->to), link.by});
+  for (const field_model& field : entity.fields) {
+    const entity_model* parent = id_owner(schema, entity, field);
+    const auto is_linked = [&field](const link_model& link) { return has(link.by, &field); };
+    if (parent == nullptr || parent->key_fields.empty() ||
+        std::ranges::any_of(entity.links, is_linked) ||
+        (parent == &entity && field.references.empty()))
+      continue;
+    std::string_view id = id_field_of(parent->spec);
+    if (std::ranges::contains(parent->key_fields, field.name, &field_model::name)) id = field.name;
+    if (id.empty()) id = parent->key_fields.back()->name;
+    parent_key key{parent, {}};
+    for (const field_model* part : parent->key_fields) {
+      if (part->name == id) {
+        key.fields.push_back(&field);
+      } else if (has_field(entity.spec, part->name)) {
+        key.fields.push_back(&entity.field(part->name));
+      }
+    }
+    if (key.fields.size() == parent->key_fields.size()) parents.push_back(std::move(key));
+  }
+  return parents;
 }
 
 bool relation::is_one_to_one() const {

@@ -8,14 +8,23 @@
 
 namespace monotable::toolkit::design {
 
+using entity_list = std::vector<const entity_model*>;
+using field_sequence = std::vector<const field_model*>;
+
 /// The entity whose id the field holds, which may be its own: the one that it links to or
 /// `references`, or else one whose key has a field of that name as its id. Null if there is none.
 const entity_model* id_owner(const schema_file& schema, const entity_model& entity,
                              const field_spec& field);
 
-/// How many values the field takes. Infinite where the schema does not say.
-double distinct_values(const schema_file& schema, const entity_model& entity,
-                       const field_spec& field);
+/// An entity whose whole primary key another entity's fields hold.
+struct parent_key {
+  const entity_model* parent;
+  /// The child's fields, in the order of the parent's key.
+  field_sequence fields;
+};
+
+/// By the entity's links, and by its fields that hold ids.
+std::vector<parent_key> parent_keys_of(const schema_file& schema, const entity_model& entity);
 
 struct relation {
   const entity_model* parent;

@@ -7,17 +7,9 @@
 #include <vector>
 
 #include "toolkit/design/analysis/capacity.hpp"
+#include "toolkit/design/analysis/finding_list.hpp"
 
 namespace monotable::toolkit::design {
-
-struct design_finding {
-  bool is_error = false;
-  /// A name that scripts can rely on, such as "hot_partition".
-  std::string_view name{};
-  int line = 1;
-  int column = 1;
-  std::string reason{}, fix{};
-};
 
 /// A schema file with all that is worked out from it.
 struct design_review {
@@ -36,8 +28,5 @@ struct design_review {
 /// A fault of the file is a finding too, so this throws only if the file cannot be read.
 design_review review_file(const std::string& path);
 design_review review_text(const std::string& text, const std::string& file);
-
-/// Rounded as a person would, with commas: "12,500" or "0.5".
-std::string amount_text(double amount);
 
 }  // namespace monotable::toolkit::design

@@ -4,9 +4,11 @@
 
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/pattern_spec.hpp"
+#include "monotable/dynamodb_json.hpp"
 #include "monotable/placeholders.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/attempt.hpp"
 
@@ -180,8 +182,26 @@ item sample_fields(const entity_model& entity, std::size_t number, sample_style 
   return fields;
 }
 
+value sample_value_of(const field_spec& field) {
+  conventions strict = conventions::strict();
+  return from_json_value(*field.type, sample_value(*field.type, {"x", 0, 0}, 0), strict);
+}
+
 item sample_item(const entity_model& entity, const item& fields) {
   return stored_item(entity, primary_key(entity, fields), fields, nullptr);
+}
+
+item typical_item(const entity_model& entity) {
+  item stored = sample_item(entity, sample_fields(entity, 0, sample_style::typical));
+  for (const field_model& field : entity.fields) {
+    if (mirrors_ledger(field)) stored.insert_or_assign(std::string(field.stored_name), 0);
+  }
+  return stored;
+}
+
+double typical_bytes(const entity_model& entity) {
+  const double declared = entity.spec.expected.bytes;
+  return declared > 0 ? declared : static_cast<double>(item_size(typical_item(entity)).value());
 }
 
 }  // namespace monotable::toolkit::design

@@ -24,6 +24,14 @@ timestamp sample_clock();
 /// every field. Where they can, sample 2 is outside the entity's sparse indexes, and the others in.
 item sample_fields(const entity_model& entity, std::size_t number, sample_style style);
 
+/// A plain value that the field or member can hold.
+value sample_value_of(const field_spec& field);
+
 item sample_item(const entity_model& entity, const item& fields);
+
+/// Sample 0 as it is stored, with text as long as it usually is.
+item typical_item(const entity_model& entity);
+/// The declared size, or else that item's.
+double typical_bytes(const entity_model& entity);
 
 }  // namespace monotable::toolkit::design

@@ -3,328 +3,275 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
-#include <limits>
+#include <set>
 
-#include "toolkit/design/analysis/bill.hpp"
-#include "toolkit/design/analysis/key_overlap.hpp"
-#include "toolkit/design/analysis/partition_load.hpp"
-#include "toolkit/design/keys/explanation.hpp"
+#include "toolkit/design/analysis/finding_list.hpp"
+#include "toolkit/design/analysis/obstacles.hpp"
 #include "toolkit/design/keys/joining.hpp"
+#include "toolkit/design/keys/key_writer.hpp"
 #include "toolkit/design/keys/link_keys.hpp"
-#include "toolkit/design/keys/slot_search.hpp"
 #include "toolkit/schema/file/relationship_loader.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
 
 namespace monotable::toolkit::design {
 namespace {
 
-constexpr std::size_t most_global_indexes = 20;
+constexpr std::size_t most_included_attributes = 100;
+constexpr std::size_t most_local_indexes = 5;
+/// Advice is given if it saves at least this share of the bill, and more than a tie.
+constexpr double least_advised_share = 0.002;
 
-std::size_t global_index_count(const table& home) {
+std::size_t index_count(const table& home, bool local) {
   return static_cast<std::size_t>(
-      std::ranges::count(home.indexes(), false, &secondary_index::is_local));
+      std::ranges::count(home.indexes(), local, &secondary_index::is_local));
 }
 
-bool gives_identity(const key_need& need) {
-  const key_need::member& only = need.members.front();
-  return need.members.size() == 1 &&
-         std::ranges::all_of(only.entity->key_fields,
-                             [&only](const field_model* field) { return has(only.by, field); });
+std::vector<need_list> collections_of(const need_list& needs) {
+  std::vector<need_list> collections;
+  for (const std::vector<std::size_t>& group : linked_groups(needs)) {
+    need_list& collection = collections.emplace_back();
+    for (const std::size_t position : group) collection.push_back(needs[position]);
+  }
+  return collections;
 }
 
-/// The monthly prices of the choices that the search has.
-class choice_prices {
- public:
-  explicit choice_prices(const schema_file& schema) : schema_(schema), usage_(usage_of(schema)) {}
-
-  [[nodiscard]] double index_cost(const entity_model* entity) const {
-    // An entity with no declared rates counts as written now and then.
-    const double gigabytes =
-        entity->spec.expected.items * stored_bytes(usage_.of(*entity).bytes) / 1e9;
-    return on_demand_cost(prices_, 0, std::max(write_units(*entity), 0.001)) +
-           (gigabytes * prices_.gigabyte_month);
-  }
-
-  /// Under a wider need's partition key, a query pays for that key's shards, and may overheat it.
-  [[nodiscard]] double sharing_cost(const key_need& wide, const key_need& narrow) const {
-    if (wide.depth() == narrow.depth() || gives_identity(narrow)) return 0;
-    const double least_units = narrow.pattern->per_second * read_units_for(0);
-    if (least_units / partitions(wide) > partition_read_limit &&
-        least_units / partitions(narrow) <= partition_read_limit)
-      return std::numeric_limits<double>::infinity();
-    partition_load load;
-    for (const key_need::member& member : wide.members)
-      load.write_units += write_units(*member.entity) / partitions(wide);
-    return load.is_hot(1)
-               ? on_demand_cost(prices_,
-                                least_units * static_cast<double>(load.shards_needed() - 1), 0)
-               : 0;
-  }
-
- private:
-  [[nodiscard]] double write_units(const entity_model& entity) const {
-    const workload& rates = entity.spec.expected;
-    return (rates.creates_per_second + rates.updates_per_second + rates.deletes_per_second) *
-           write_units_for(usage_.of(entity).bytes);
-  }
-
-  [[nodiscard]] double partitions(const key_need& need) const {
-    double count = 1;
-    for (const field_model* field : need.members[0].by)
-      count *= distinct_values(schema_, *need.members[0].entity, *field);
-    return count;
-  }
-
-  const schema_file& schema_;
-  table_usage usage_;
-  price_list prices_;
+/// What earlier tries at a design have found not to work.
+struct setbacks {
+  /// The patterns that the layout could not serve beside others, and not by themselves either.
+  std::set<std::string> alone, failed;
+  bool has_no_local_indexes = false;
 };
 
 class designer {
  public:
-  designer(const schema_editor& start, std::string file)
-      : start_(start), file_(std::move(file)), schema_(start.load()), home_(*schema_.home) {}
+  designer(const schema_editor& start, std::string file, const price_list& prices, setbacks& known)
+      : start_(start),
+        file_(std::move(file)),
+        prices_(prices),
+        known_(known),
+        schema_(start.load()),
+        counts_(schema_),
+        keyless_(find_keyless()),
+        maker_(counts_),
+        pricer_(counts_, prices, keyless_),
+        open_(counts_, keyless_, prices),
+        problem_(open_.empty_problem()) {}
 
-  table_design run() {
+  /// Nothing if it has met a new setback, and is to be tried again.
+  std::optional<table_design> run() {
     gather_needs();
-    const choice_prices prices(schema_);
-    problem_.index_cost = [&](const entity_model* entity) { return prices.index_cost(entity); };
-    problem_.sharing_cost = [&](const key_need& wide, const key_need& narrow) {
-      return prices.sharing_cost(wide, narrow);
-    };
-    choice_ = choose_slots(problem_);
-    fill_slots();
+    const key_plan plan = choose_keys();
+    key_writer writer({start_, counts_, keyless_, open_, pricer_, maker_, gets_}, plan);
     for (;;) {
-      schema_editor written = write_keys();
-      const schema_file designed = written.load();
-      if (!relieve(designed)) return finish(written, designed);
+      schema_editor written = writer.write();
+      schema_file designed = written.load();
+      if (name_indexes(written, designed, writer.places())) designed = written.load();
+      const census counts(designed);
+      const table_usage usage = usage_of(designed);
+      const std::vector<partition_load> loads = partition_loads(counts, usage);
+      if (writer.relieve(loads, prices_)) continue;
+      if (meets_setback(written, counts, writer) || outgrows_local_indexes(counts, usage, loads))
+        return std::nullopt;
+      return finish(written, designed, usage, writer);
     }
   }
 
  private:
-  [[nodiscard]] bool lacks_key(const entity_model* entity) const {
-    return start_.lacks_key(entity->spec.name);
-  }
-
-  /// Whether no new partition key could stay clear of those in the index.
-  [[nodiscard]] bool is_full(const secondary_index& index) const {
-    // No label starts with `~`, so a template that can give such a key can give any.
-    const std::vector<key_symbol> unheard_of{{.exactly = '~'}, {.exactly = '#'}, {.repeats = true}};
-    return std::ranges::any_of(partitions_in(index.name()), [&](const auto& symbols) {
-      return can_match_same_text(symbols, unheard_of);
+  [[nodiscard]] entity_list find_keyless() const {
+    entity_list keyless = schema_.entities;
+    std::erase_if(keyless, [this](const entity_model* entity) {
+      return !start_.lacks_key(entity->spec.name);
     });
+    return keyless;
   }
 
-  [[nodiscard]] std::vector<std::vector<key_symbol>> partitions_in(std::string_view index) const {
-    std::vector<std::vector<key_symbol>> taken;
-    for (const entity_model* entity : schema_.entities) {
-      if (!is_held_in(*entity, index) || (index.empty() && lacks_key(entity))) continue;
-      const key_template partition =
-          source_of(entity->spec, home_.key_of(index).attributes[0].name).pattern;
-      taken.push_back(symbols_of(entity->spec, partition));
+  [[nodiscard]] std::string why_unplaced(const access_pattern& pattern) const {
+    if (!pattern.index.empty() || pattern.is_on_table) {
+      return concat("it names ", place_name(pattern.index),
+                    ", whose keys do not serve it and cannot be changed. Remove `index`, and "
+                    "another will be found.");
     }
-    return taken;
-  }
-
-  [[nodiscard]] slot_set slots_for(const key_need& need, slot_set open) const {
-    const std::string_view named = need.pattern->index;
-    for (std::size_t slot = 0; slot < open.size(); ++slot) {
-      if (!named.empty() && slot != home_.index_position(named) + 1) open.reset(slot);
+    if (pattern.consistent) {
+      return "only the table's key or a local index can be read consistently, and neither can "
+             "safely serve it. Put its fields in the identity, add `may_filter: true`, or remove "
+             "`consistent`.";
     }
-    for (const key_need::member& member : need.members) {
-      if (!lacks_key(member.entity) ||
-          !std::ranges::all_of(member.by, &field_model::in_primary_key) ||
-          (member.range != nullptr && !member.range->in_primary_key))
-        open.reset(0);
-      for (std::size_t i = 0; i < home_.indexes().size(); ++i) {
-        if (!is_free_in(*member.entity, home_.indexes()[i])) open.reset(i + 1);
-      }
+    if (known_.failed.contains(std::string(pattern.name))) {
+      return "no key can put its entities side by side in that order. Read them with a pattern "
+             "each.";
     }
-    return open;
+    return "it needs a key of its own, and a table has at most 20 global indexes. Read it through "
+           "another pattern with a filter, or from an export.";
   }
 
   void gather_needs() {
-    problem_.first_new_slot = home_.indexes().size() + 1;
-    problem_.most_new_slots = most_global_indexes - global_index_count(home_);
-    slot_set open = slot_set().set();
-    open[0] = home_.key().sort_size() > 0;
-    for (std::size_t i = 0; i < home_.indexes().size(); ++i)
-      open[i + 1] = can_overload(home_, home_.indexes()[i]) && !is_full(home_.indexes()[i]);
-
+    std::map<const entity_model*, std::size_t> local_needs;
     for (const access_pattern& pattern : schema_.patterns) {
-      if (is_served(start_, schema_, pattern)) {
+      if (is_served(start_, counts_, pattern)) {
         const pattern_route route = route_of(pattern);
         places_[pattern.name] = route.index;
         if (route.is_get) gets_[pattern.entities.front()].push_back(pattern.name);
         continue;
       }
-      key_need need = key_need::of(pattern);
-      const slot_set allowed = slots_for(need, open);
-      if (const auto obstacle = obstacle_to(need)) {
-        refusals_.emplace_back(&pattern, *obstacle);
-      } else if (allowed.none()) {
-        refusals_.emplace_back(&pattern,
-                               concat("it names ", pattern.index,
-                                      ", whose keys do not serve it and cannot be changed. "
-                                      "Remove `index`, and another will be found."));
-      } else {
-        problem_.needs.push_back(std::move(need));
-        problem_.allowed.push_back(allowed);
-      }
-    }
-  }
-
-  /// An entity that no query places in the table goes under its parent, if its identity has one.
-  void complete_primary_key(const entity_model* entity) {
-    const auto parent = std::ranges::find_if(entity->key_fields, [&](const field_model* field) {
-      return field->name != "id" && holds_id(schema_, *entity, *field);
-    });
-    if (slots_[0].has_sort_key && parent != entity->key_fields.end() &&
-        std::ranges::none_of(slots_[0].needs,
-                             [entity](const key_need* need) { return need->part_of(entity); }))
-      add_implied_need(entity, {*parent});
-    add_implied_need(entity, entity->key_fields);
-  }
-
-  /// Makes the table's key serve a read of the entity `by` these fields, which no pattern asks for.
-  void add_implied_need(const entity_model* entity, const field_sequence& by) {
-    implied_.push_back({nullptr, {{entity, by}}});
-    slots_[0].needs.push_back(&implied_.back());
-  }
-
-  void fill_slots() {
-    slots_.resize(problem_.first_new_slot + choice_.new_slots);
-    slots_[0] = {true, home_.key().sort_size() > 0, {}, partitions_in({})};
-    for (std::size_t i = 0; i < home_.indexes().size(); ++i)
-      slots_[i + 1].taken = partitions_in(home_.indexes()[i].name());
-    for (std::size_t i = 0; i < problem_.needs.size(); ++i) {
-      if (choice_.slots[i] != no_slot) {
-        slots_[choice_.slots[i]].needs.push_back(&problem_.needs[i]);
+      if (const auto obstacle = obstacle_to(pattern)) {
+        refusals_[&pattern] = *obstacle;
         continue;
       }
-      refusals_.emplace_back(
-          problem_.needs[i].pattern,
-          "it needs a key of its own, and a table has at most 20 global indexes. "
-          "Read it through another pattern with a filter, or from an export.");
-    }
-    for (const entity_model* entity : schema_.entities) {
-      if (lacks_key(entity)) complete_primary_key(entity);
+      std::vector<key_need> needs = maker_.needs_of(pattern);
+      const std::string name(pattern.name);
+      for (key_need& need : needs) need.is_alone = known_.alone.contains(name);
+      std::erase_if(needs, [&](const key_need& need) {
+        return known_.failed.contains(name) ||
+               (need.is_local && (known_.has_no_local_indexes ||
+                                  ++local_needs[pattern.entities.front()] > most_local_indexes));
+      });
+      open_.add_needs(problem_, std::move(needs));
+      refusals_[&pattern] = why_unplaced(pattern);
     }
   }
 
-  schema_editor write_keys() {
-    schema_editor written = start_;
-    new_keys_.clear();
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
-      const std::vector<laid_key> keys = lay_out(schema_, slots_[i]);
-      std::string index;
-      if (i >= problem_.first_new_slot) {
-        index = written.add_index(explain_index(keys));
-      } else if (i > 0) {
-        index = home_.indexes()[i - 1].name();
-      }
-      for (const laid_key& key : keys) {
-        std::vector templates{key.partition};
-        if (slots_[i].has_sort_key) templates.push_back(key.sort);
-        written.set_key(key.entity->spec.name, index, templates,
-                        explain_key(key, slots_[i], gets_[key.entity]));
-        if (i == 0) follow_new_key(written, schema_, *key.entity, join(templates));
-        new_keys_[{index, key.entity->spec.name}] = &slots_[i].reliefs[key.leader];
-      }
-      for (const key_need* need : slots_[i].needs) {
-        if (need->pattern != nullptr) places_[need->pattern->name] = index;
+  key_plan choose_keys() {
+    const slot_choice choice = choose_slots(problem_, pricer_);
+    std::vector<need_list> slots(no_slot);
+    for (std::size_t i = 0; i < problem_.needs.size(); ++i) {
+      if (choice.slots[i] == no_slot) continue;
+      slots[choice.slots[i]].push_back(&problem_.needs[i]);
+      refusals_.erase(problem_.needs[i].pattern);
+    }
+    std::vector<index_plan> added;
+    std::map<const entity_model*, std::set<std::size_t>> indexes_of;
+    for (std::size_t slot = problem_.first_new_slot(); slot < slots.size(); ++slot) {
+      if (slots[slot].empty()) continue;
+      added.push_back({collections_of(slots[slot])});
+      indexed_.append_range(added.back().collections);
+      for (const key_need* need : slots[slot]) {
+        for (const key_need::member& member : need->members) indexes_of[member.entity].insert(slot);
       }
     }
-    return written;
+    for (const auto& [entity, indexes] : indexes_of)
+      pricer_.set_index_count(entity, indexes.size());
+    index_room room{problem_.most_new_slots, most_included_attributes, prices_.tie()};
+    for (const index_form& form : problem_.existing_indexes)
+      room.included_attributes -= form.attributes.size();
+    slots.resize(problem_.first_new_slot());
+    return {std::move(slots), pack_indexes(added, pricer_, room)};
   }
 
-  /// Parts the entities of a hot partition, or if they must stay together, shards it. Returns
-  /// whether anything changed.
-  bool relieve(const schema_file& designed) {
+  /// Makes each pattern name its index, where it would take another. Returns whether any did.
+  bool name_indexes(schema_editor& written, const schema_file& designed,
+                    const std::map<std::string_view, std::string>& new_places) const {
     bool has_changed = false;
-    for (const partition_load& load : partition_loads(designed, usage_of(designed))) {
-      if (!load.is_hot(load.shards)) continue;
-      std::vector<relief*> groups;
-      for (const entity_model* entity : load.entities) {
-        const auto found = new_keys_.find({std::string(load.index), entity->spec.name});
-        if (found != new_keys_.end()) add_once(groups, found->second);
-      }
-      const bool is_one_group = groups.size() == 1;
-      for (relief* group : groups) {
-        const bool can_help = is_one_group ? load.shards_needed() > group->shards : !group->apart;
-        if (!can_help) continue;
-        *group = {.apart = true, .shards = is_one_group ? load.shards_needed() : 1};
-        has_changed = true;
-      }
+    for (const access_pattern& pattern : designed.patterns) {
+      const auto& places = new_places.contains(pattern.name) ? new_places : places_;
+      const auto place = places.find(pattern.name);
+      if (place == places.end() || route_of(pattern).index == place->second) continue;
+      written.explain_pattern(pattern.name,
+                              "Another key fits too, but this is the one made for it.", "index",
+                              place->second.empty() ? table_word : place->second);
+      has_changed = true;
     }
     return has_changed;
   }
 
-  table_design finish(schema_editor& written, const schema_file& designed) {
-    table_design design;
-    for (const access_pattern& pattern : designed.patterns) {
-      const auto place = places_.find(pattern.name);
-      if (place != places_.end() && route_of(pattern).index != place->second)
-        written.explain_pattern(pattern.name,
-                                "An earlier key fits too, but this is the one made for it.",
-                                place->second);
+  /// The search knows which pairs of needs can share a key, and a few larger sets cannot.
+  bool meets_setback(const schema_editor& written, const census& counts, const key_writer& writer) {
+    bool is_met = false;
+    for (const access_pattern& pattern : counts.schema().patterns) {
+      if (!writer.places().contains(pattern.name) || is_served(written, counts, pattern)) continue;
+      const std::string name(pattern.name);
+      if (!known_.alone.insert(name).second) known_.failed.insert(name);
+      is_met = true;
     }
+    return is_met;
+  }
+
+  bool outgrows_local_indexes(const census& counts, const table_usage& usage,
+                              const std::vector<partition_load>& loads) {
+    if (index_count(*counts.schema().home, true) == index_count(*schema_.home, true)) return false;
+    known_.has_no_local_indexes = std::ranges::any_of(loads, [&](const partition_load& load) {
+      return load.index.empty() && growth_of(counts, usage, load).bytes > collection_limit;
+    });
+    return known_.has_no_local_indexes;
+  }
+
+  [[nodiscard]] std::string summary_of(const schema_file& designed, double bill,
+                                       const key_writer& writer) const {
+    const std::size_t indexes = index_count(*designed.home, false);
+    const std::size_t earlier = index_count(*schema_.home, false);
+    std::string summary =
+        fmt::format("{} of {} served, with {}", designed.patterns.size() - refusals_.size(),
+                    count_of(designed.patterns.size(), "pattern"),
+                    count_of(indexes, "global index", "global indexes"));
+    if (earlier > 0) summary += fmt::format(", {} new", indexes - earlier);
+    if (bill > 0) summary += concat(", for ", money_text(bill, prices_), " a month on demand");
+    summary += '.';
+    if (const name_list stored = writer.stored_entities(); !stored.empty()) {
+      summary += concat(" Stored items of ", in_prose(stored),
+                        " need their new keys; see `monotable migrate plan`.");
+    }
+    return summary;
+  }
+
+  table_design finish(schema_editor& written, const schema_file& designed, const table_usage& usage,
+                      const key_writer& writer) {
+    table_design design;
     for (const auto& [pattern, reason] : refusals_) {
       const yaml_node& at = *key_of(entry_of(schema_.root.get(), "patterns"), pattern->name);
       design.unserved.push_back(fmt::format("{}:{}:{}: {} cannot be served: {}", file_, at.line,
                                             at.column, pattern->name, reason));
       written.explain_pattern(pattern->name, "Cannot be served: " + reason);
     }
-    const std::size_t indexes = global_index_count(*designed.home);
-    design.summary = fmt::format("{} of {} served, with {}", places_.size(),
-                                 count_of(designed.patterns.size(), "pattern"),
-                                 count_of(indexes, "global index", "global indexes"));
-    if (global_index_count(home_) > 0) design.summary += fmt::format(", {} new", choice_.new_slots);
-    if (choice_.new_slots > 0)
-      design.summary +=
-          choice_.is_fewest ? "; fewer cannot do it" : "; the search found no way with fewer";
-    design.summary += '.';
-    name_list stored;
-    for (const auto& entry : new_keys_) {
-      const auto& [index, entity] = entry.first;
-      if (!index.empty() && !start_.lacks_key(entity)) add_once(stored, entity);
-    }
-    if (!stored.empty())
-      design.summary += concat(" Stored items of ", in_prose(stored),
-                               " need their new keys; see `monotable migrate plan`.");
-    // The keys may still not suit a link, as when they keep a case that its parent's do not.
+    // The keys may still not suit a link, as when they keep a time that its parent's cut.
     problem_list problems(file_);
     if (design.unserved.empty()) check_routes_to_children(designed, problems);
     problems.fail_if_any();
     design.text = written.text();
+
+    const double bill = on_demand_total(designed, usage, prices_);
+    design.summary = summary_of(designed, bill, writer);
+    if (bill <= prices_.tie()) return design;
+    design.advice = advice_on_items(designed, usage, prices_);
+    design.advice.append_range(advice_on_identities(indexed_, schema_, maker_, open_, pricer_));
+    const double least = std::max(prices_.tie(), bill * least_advised_share);
+    std::erase_if(design.advice,
+                  [least](const piece_of_advice& one) { return one.saving < least; });
+    std::ranges::stable_sort(design.advice, std::greater(), &piece_of_advice::saving);
     return design;
   }
 
   const schema_editor& start_;
   std::string file_;
+  const price_list& prices_;
+  setbacks& known_;
   schema_file schema_;
-  const table& home_;
+  census counts_;
+  entity_list keyless_;
+  need_maker maker_;
+  key_pricer pricer_;
+  open_slots open_;
 
   slot_problem problem_;
-  slot_choice choice_;
-  std::deque<key_need> implied_;
-  std::vector<slot_needs> slots_;
+  /// The collections that new indexes hold.
+  std::vector<need_list> indexed_;
   std::map<const entity_model*, name_list> gets_;
-  std::vector<std::pair<const access_pattern*, std::string>> refusals_;
-  /// For each pattern that is served, its index.
+  /// In the file's order, as the patterns lie in one vector.
+  std::map<const access_pattern*, std::string> refusals_;
+  /// For each pattern that was served from the start, its index.
   std::map<std::string_view, std::string> places_;
-  /// For each new key, by index and entity, the relief of the entity's group in `slots_`.
-  std::map<std::pair<std::string, std::string_view>, relief*> new_keys_;
 };
 
 }  // namespace
 
-table_design design_table(const std::string& text, const std::string& file) {
+table_design design_table(const std::string& text, const std::string& file,
+                          const price_list& prices) {
   schema_editor start(text, file);
   add_link_patterns(start);
+  name_sparse_indexes(start);
   join_collections(start);
-  return designer(start, file).run();
+  for (setbacks known;;) {
+    if (std::optional<table_design> design = designer(start, file, prices, known).run())
+      return std::move(*design);
+  }
 }
 
 }  // namespace monotable::toolkit::design

@@ -11,47 +11,7 @@ std::string fields_text(std::span<const field_model* const> fields) {
   return in_prose(names_in(fields, &field_model::name));
 }
 
-std::optional<std::string> obstacle_in(const entity_model& entity, const field_model& field) {
-  const std::string subject = concat(entity.spec.name, ".", field.name);
-  if (field.storage == field_storage::hidden)
-    return subject + " is hidden, so it is not stored. Remove `hidden`.";
-  if (is_container(field.kind)) {
-    return fmt::format(
-        "{} holds many values, and a key holds one. Add an entity with an item for each value, "
-        "whose identity is that value and {}, and read that.",
-        subject, fields_text(entity.key_fields));
-  }
-  if (field.kind == field_kind::binary)
-    return subject + " is binary, and keys that entities share are text. Store it as a string.";
-  if (!is_scalar(field.kind)) {
-    return subject +
-           " is not a string, number, time or bool. Give the value that you look for a field of "
-           "its own.";
-  }
-  if (field.name.find_first_of("{}:") != std::string_view::npos)
-    return subject +
-           " has a name that a template cannot spell. Rename it, and keep the old name with "
-           "`stored_as`.";
-  return std::nullopt;
-}
-
 }  // namespace
-
-std::optional<std::string> obstacle_to(const key_need& need) {
-  for (const key_need::member& member : need.members) {
-    field_sequence fields = member.by;
-    if (member.range != nullptr) fields.push_back(member.range);
-    for (const field_model* field : fields) {
-      if (auto obstacle = obstacle_in(*member.entity, *field)) return obstacle;
-    }
-    if (has(member.by, member.range)) {
-      return concat(
-          member.range->name,
-          " is given exactly, so it cannot be a range too. Take it out of `by` or `range`.");
-    }
-  }
-  return std::nullopt;
-}
 
 std::string explain_key(const laid_key& key, const slot_needs& slot, const name_list& gets) {
   std::vector<const key_need*> served;
@@ -70,7 +30,9 @@ std::string explain_key(const laid_key& key, const slot_needs& slot, const name_
   }
   if (!served.empty()) {
     const auto partition = std::span(key.fields).first(key.partition_size);
-    const key_need::member& last = *served.back()->part_of(key.entity);
+    const key_need& deepest = *served.back();
+    const bool is_ranged = deepest.ranged && deepest.ranged->part_of(key.entity) != nullptr;
+    const key_need::member& last = *(is_ranged ? *deepest.ranged : deepest).part_of(key.entity);
     std::string sentence = concat("Serves ", in_prose(names), ": ");
     sentence += partition.empty() ? "all in one partition"
                                   : "a partition for each " + fields_text(partition);
@@ -93,6 +55,14 @@ std::string explain_key(const laid_key& key, const slot_needs& slot, const name_
                     "reads them all.",
                     key.shards));
   }
+  if (key.turned != nullptr)
+    sentences.emplace_back("It sorts in reverse, so that a read can start at its parent.");
+  if (key.bucket != format::native) {
+    sentences.push_back(
+        concat("Each ", traits_of(key.bucket).name,
+               " has a partition of its own, which keeps that under 10 GB. A Query "
+               "walks them, so it needs both bounds, or the pattern needs `since`."));
+  }
   field_sequence optional;
   std::ranges::copy_if(key.fields, std::back_inserter(optional), &field_model::optional);
   if (!optional.empty())
@@ -100,11 +70,18 @@ std::string explain_key(const laid_key& key, const slot_needs& slot, const name_
   return join(sentences, " ");
 }
 
-std::string explain_index(const std::vector<laid_key>& keys) {
+std::string explain_index(const std::vector<laid_key>& keys, const index_form& form) {
   const name_list names = names_in(keys, [](const laid_key& key) { return key.entity->spec.name; });
-  return names.size() == 1
-             ? concat("Holds ", names.front(), ". Other entities can use it too.")
-             : concat("Overloaded: ", in_prose(names), " each have their own keys in it.");
+  std::string text =
+      names.size() == 1
+          ? concat("Holds ", names.front(), ". Other entities can use it too.")
+          : concat("Overloaded: ", in_prose(names), " each have their own keys in it.");
+  if (form.projected != projection::all) {
+    text +=
+        " It projects only what pays. A pattern that needs more fetches its items from the "
+        "table.";
+  }
+  return text;
 }
 
 }  // namespace monotable::toolkit::design

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "request/pattern_commands.hpp"
 #include "toolkit/design/analysis/key_overlap.hpp"
+#include "toolkit/design/analysis/obstacles.hpp"
 #include "toolkit/design/keys/key_layout.hpp"
+#include "toolkit/design/keys/need_maker.hpp"
 #include "value/attempt.hpp"
 
 namespace monotable::toolkit::design {
@@ -31,11 +34,21 @@ std::string borrowed_partition(const key_need::member& host, const key_need::mem
   return text;
 }
 
+std::ptrdiff_t hot_partitions(const census& counts) {
+  return std::ranges::count_if(partition_loads(counts, usage_of(counts.schema())),
+                               [](const partition_load& load) { return load.is_hot(load.shards); });
+}
+
 /// Of a pattern's entities, a host has a key in the index already, and a guest is to be given one.
 class joiner {
  public:
   joiner(schema_editor& file, const schema_file& schema, const access_pattern& pattern)
-      : file_(file), schema_(schema), pattern_(pattern), need_(key_need::of(pattern)) {}
+      : file_(file),
+        schema_(schema),
+        counts_(schema),
+        maker_(counts_),
+        pattern_(pattern),
+        need_(maker_.plain_need(pattern)) {}
 
   bool join_in(std::string_view index) {
     std::vector<const key_need::member*> hosts;
@@ -45,9 +58,7 @@ class joiner {
                                ? file_.lacks_key(member.entity->spec.name)
                                : is_free_in(*member.entity, schema_.home->index_named(index));
       if (is_free) {
-        // The table's key can hold only the fields of an entity's identity.
-        if (index.empty() && !std::ranges::all_of(member.by, &field_model::in_primary_key))
-          return false;
+        if (index.empty() && !fits_table(member)) return false;
         guests.push_back(&member);
       } else {
         if (!is_held_in(*member.entity, index)) return false;
@@ -78,11 +89,25 @@ class joiner {
   }
 
  private:
+  [[nodiscard]] const field_model* range_of(const key_need::member& member) const {
+    const key_need::member* ranged = need_.ranged ? need_.ranged->part_of(member.entity) : nullptr;
+    return ranged != nullptr ? ranged->range : nullptr;
+  }
+
+  /// The table's key can hold only the fields of an entity's identity.
+  [[nodiscard]] bool fits_table(const key_need::member& guest) const {
+    return std::ranges::all_of(guest.by, &field_model::in_primary_key) &&
+           (range_of(guest) == nullptr || range_of(guest)->in_primary_key) &&
+           !are_too_few_for_table(counts_, *guest.entity, guest.by);
+  }
+
   void place(schema_editor& trial, std::string_view index, const key_need::member& host,
              const key_need::member& guest, const std::string& prefix) const {
     std::string sort = prefix + label_of(guest.entity->spec.name);
+    const field_model* range = range_of(guest);
+    if (range != nullptr) sort += sort_part(*range);
     for (const field_model* field : guest.entity->key_fields) {
-      if (!has(guest.by, field)) sort += sort_part(*field);
+      if (!has(guest.by, field) && field != range) sort += sort_part(*field);
     }
     trial.set_key(guest.entity->spec.name, index, {borrowed_partition(host, guest, index), sort},
                   concat("Joins the item collection of ", host.entity->spec.name,
@@ -93,11 +118,13 @@ class joiner {
   [[nodiscard]] bool is_better(const schema_editor& trial) const {
     const auto tried = attempt([&trial] { return trial.load(); });
     if (!tried) return false;
+    const census counts(*tried);
+    if (hot_partitions(counts) > hot_partitions(counts_)) return false;
     for (std::size_t i = 0; i < schema_.patterns.size(); ++i) {
       const access_pattern& before = schema_.patterns[i];
       const access_pattern& after = tried->patterns[i];
-      const bool was_served = is_served(file_, schema_, before);
-      if ((&before == &pattern_ || was_served) && !is_served(trial, *tried, after)) return false;
+      const bool was_served = is_served(file_, counts_, before);
+      if ((&before == &pattern_ || was_served) && !is_served(trial, counts, after)) return false;
       if (was_served && route_of(before).index != route_of(after).index) return false;
     }
     return true;
@@ -105,6 +132,8 @@ class joiner {
 
   schema_editor& file_;
   const schema_file& schema_;
+  census counts_;
+  need_maker maker_;
   const access_pattern& pattern_;
   key_need need_;
 };
@@ -113,8 +142,7 @@ class joiner {
 
 bool can_overload(const table& home, const secondary_index& index) {
   const key_schema& key = index.key();
-  return !index.is_local() && index.projected() == projection::all && key.partition_size == 1 &&
-         key.sort_size() == 1 &&
+  return !index.is_local() && key.partition_size == 1 && key.sort_size() == 1 &&
          std::ranges::all_of(key.attributes, [&home](const key_attribute& attribute) {
            return attribute.type == key_type::string && !home.key().has(attribute.name) &&
                   std::ranges::count_if(home.indexes(), [&](const secondary_index& other) {
@@ -129,8 +157,8 @@ bool is_free_in(const entity_model& entity, const secondary_index& index) {
   });
 }
 
-bool is_served(const schema_editor& file, const schema_file& schema,
-               const access_pattern& pattern) {
+bool is_served(const schema_editor& file, const census& counts, const access_pattern& pattern) {
+  const schema_file& schema = counts.schema();
   const pattern_route route = route_of(pattern);
   if (!route.found || route.is_get) return route.found;
   const key_schema& key = schema.home->key_of(route.index);
@@ -141,14 +169,53 @@ bool is_served(const schema_editor& file, const schema_file& schema,
       pattern.members, [&file](const entity_spec& entity) { return file.lacks_key(entity.name); });
   // Naming an index accepts whatever else the pattern reads there.
   return !(needs_primary_key && has_stand_in) &&
-         (!pattern.index.empty() || is_exact(schema, pattern, route));
+         (!pattern.index.empty() ||
+          (is_exact(schema, pattern, route) && !has_unbounded_filter(counts, pattern, route)));
+}
+
+void name_sparse_indexes(schema_editor& file) {
+  const schema_file schema = file.load();
+  for (const access_pattern& pattern : schema.patterns) {
+    if (!pattern.has_where || !pattern.index.empty() || pattern.is_on_table || pattern.consistent)
+      continue;
+    const auto holds_just_its_items = [&](const secondary_index& index) {
+      // A filter that is bounded may have been chosen over an index that was made for another
+      // pattern.
+      if (std::ranges::contains(schema.patterns, index.name(), &access_pattern::index) &&
+          is_served(file, census(schema), pattern))
+        return false;
+      access_pattern named = pattern;
+      named.index = index.name();
+      const auto has_same_condition = [&](const entity_model* entity) {
+        const bool is_sparse =
+            std::ranges::contains(entity->spec.sparse, index.name(), &sparse_spec::index);
+        return is_sparse != where_for(pattern, *entity).empty() &&
+               filter_for(pattern, *entity, index.name()).empty() &&
+               has_no_unasked_optional(pattern, entity->spec, index.name());
+      };
+      return is_exact(schema, named, route_of(named)) &&
+             std::ranges::all_of(pattern.entities, has_same_condition);
+    };
+    const auto* const found = std::ranges::find_if(schema.home->indexes(), holds_just_its_items);
+    if (found != schema.home->indexes().end())
+      file.explain_pattern(pattern.name, "That index holds just its items.", "index",
+                           found->name());
+  }
 }
 
 void join_collections(schema_editor& file) {
   schema_file schema = file.load();
   for (std::size_t i = 0; i < schema.patterns.size(); ++i) {
     const access_pattern& pattern = schema.patterns[i];
-    if (pattern.entities.size() == 1 || !pattern.range.empty() || is_served(file, schema, pattern))
+    const auto is_its_head = [&pattern](const entity_spec& entity) {
+      return is_head(pattern, entity);
+    };
+    const auto has_key = [&file](const entity_spec& entity) {
+      return !file.lacks_key(entity.name);
+    };
+    if (pattern.entities.size() == 1 || std::ranges::none_of(pattern.members, has_key) ||
+        (!pattern.range.empty() && std::ranges::none_of(pattern.members, is_its_head)) ||
+        obstacle_to(pattern) || is_served(file, census(schema), pattern))
       continue;
     joiner joining(file, schema, pattern);
     bool is_joined = joining.join_in({});

@@ -35,11 +35,35 @@ bool is_narrowed_by(const key_need& wide, const key_need& narrow) {
   });
 }
 
+bool parts_conflict(const key_need& first, const key_need& second) {
+  bool meet = false;
+  bool alike = !first.is_ranged() && !second.is_ranged();
+  for (const key_need::member& mine : first.members) {
+    const key_need::member* theirs = second.part_of(mine.entity);
+    if (theirs == nullptr) continue;
+    if (mine.when != theirs->when || first.is_alone || second.is_alone) return true;
+    meet = true;
+    alike = alike && std::ranges::is_permutation(mine.by, theirs->by);
+  }
+  return meet && !alike && !is_narrowed_by(first, second) && !is_narrowed_by(second, first);
+}
+
+/// A head has two sides, and one range can be on only one of them.
+bool want_same_side(const key_need& first, const key_need& second) {
+  const bool share_head = std::ranges::any_of(first.members, [&](const key_need::member& member) {
+    return first.ranged->part_of(member.entity) == nullptr &&
+           second.part_of(member.entity) != nullptr;
+  });
+  const bool agree = first.wants_heads_last() == second.wants_heads_last();
+  if (second.ranged->part_of(first.ranged->members.front().entity) != nullptr) return !agree;
+  return share_head && agree && !first.can_turn() && !second.can_turn();
+}
+
 /// Places things left to right. A run that has begun must go on to its end.
 class order_search {
  public:
-  explicit order_search(const membership& things)
-      : things_(things), left_(things.front().size()), placed_(things.size()) {
+  order_search(const membership& things, std::span<const precedence> rules)
+      : things_(things), rules_(rules), left_(things.front().size()), placed_(things.size()) {
     for (const auto& thing : things) count_in_runs(thing, 1);
   }
 
@@ -49,7 +73,8 @@ class order_search {
     for (std::size_t next = 0; next < things_.size(); ++next) {
       --steps_left_;
       if (steps_left_ <= 0) return false;
-      if (placed_[next] || !can_follow(next) || has(tried, things_[next])) continue;
+      if (placed_[next] || !can_follow(next) || (rules_.empty() && has(tried, things_[next])))
+        continue;
       tried.push_back(things_[next]);
       order.push_back(next);
       count_in_runs(things_[next], -1);
@@ -69,7 +94,9 @@ class order_search {
     for (std::size_t run = 0; !order.empty() && run < left_.size(); ++run) {
       if (things_[order.back()][run] && left_[run] > 0 && !things_[next][run]) return false;
     }
-    return true;
+    return std::ranges::all_of(rules_, [&](const precedence& rule) {
+      return rule.later != next || placed_[rule.earlier];
+    });
   }
 
   void count_in_runs(const std::vector<bool>& thing, int change) {
@@ -79,6 +106,7 @@ class order_search {
   }
 
   const membership& things_;
+  std::span<const precedence> rules_;
   /// For each run, how many of its things are still to be placed.
   std::vector<int> left_;
   std::vector<bool> placed_;
@@ -87,39 +115,36 @@ class order_search {
 
 }  // namespace
 
-key_need key_need::of(const access_pattern& pattern) {
-  key_need need{&pattern};
-  for (const entity_model* entity : pattern.entities) {
-    member& own = need.members.emplace_back(entity);
-    for (const std::string_view name : pattern.by)
-      own.by.push_back(&entity->field(field_in(pattern, entity->spec, name)));
-    if (!pattern.range.empty())
-      own.range = &entity->field(field_in(pattern, entity->spec, pattern.range));
-  }
-  return need;
-}
-
 const key_need::member* key_need::part_of(const entity_model* entity) const {
   const auto found = std::ranges::find(members, entity, &member::entity);
   return found != members.end() ? &*found : nullptr;
 }
 
-need_relation relate(const key_need& first, const key_need& second) {
-  bool meet = false;
-  bool alike = !first.is_ranged() && !second.is_ranged();
-  for (const key_need::member& mine : first.members) {
-    const key_need::member* theirs = second.part_of(mine.entity);
-    meet = meet || theirs != nullptr;
-    alike = alike && (theirs == nullptr || std::ranges::is_permutation(mine.by, theirs->by));
-  }
-  if (!meet) return need_relation::apart;
-  if (is_narrowed_by(first, second)) return need_relation::narrows;
-  if (is_narrowed_by(second, first)) return need_relation::widens;
-  return alike ? need_relation::overlaps : need_relation::conflicts;
+bool key_need::wants_heads_last() const { return pattern->order == range_order::descending; }
+
+bool key_need::can_turn() const {
+  const field_kind kind = ranged->members.front().range->kind;
+  return is_number(kind) || kind == field_kind::timestamp;
 }
 
-std::optional<std::vector<std::size_t>> contiguous_order(const membership& things) {
-  order_search search(things);
+bool are_in_conflict(const key_need& first, const key_need& second) {
+  for (const key_need* mine : {&first, first.ranged.get()}) {
+    for (const key_need* theirs : {&second, second.ranged.get()}) {
+      if (mine != nullptr && theirs != nullptr && parts_conflict(*mine, *theirs)) return true;
+    }
+  }
+  return first.ranged && second.ranged && want_same_side(first, second);
+}
+
+need_list widest_of(need_list needs) {
+  const std::size_t least = std::ranges::min(needs, {}, &key_need::depth)->depth();
+  std::erase_if(needs, [least](const key_need* need) { return need->depth() > least; });
+  return needs;
+}
+
+std::optional<std::vector<std::size_t>> contiguous_order(const membership& things,
+                                                         std::span<const precedence> rules) {
+  order_search search(things, rules);
   return search.extend() ? std::optional(search.order) : std::nullopt;
 }
 

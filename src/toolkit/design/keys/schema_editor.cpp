@@ -8,7 +8,6 @@ namespace monotable::toolkit::design {
 namespace {
 
 constexpr std::size_t comment_columns = 92;
-constexpr std::size_t most_identity_fields = 8;
 
 std::vector<std::string> wrapped(std::string_view text) {
   std::vector<std::string> lines;
@@ -28,10 +27,11 @@ std::vector<std::string> comment_after(const yaml_node* key, std::string_view te
   return lines;
 }
 
+/// `word` is in lower case.
 bool mentions(const yaml_node& node, std::string_view word) {
-  return node.text == word || std::ranges::any_of(node.children, [word](const auto& child) {
-           return mentions(*child, word);
-         });
+  return (node.text.size() == word.size() && to_lower(node.text) == word) ||
+         std::ranges::any_of(node.children,
+                             [word](const auto& child) { return mentions(*child, word); });
 }
 
 void edit_at(yaml_node& map, std::span<const std::string_view> keys,
@@ -66,11 +66,10 @@ schema_editor::schema_editor(const std::string& text, std::string file) : file_(
     const yaml_node& name = *entities.children[i];
     const yaml_node* entity = entities.children[i + 1].get();
     const yaml_node* identity = entry_of(entity, "identity");
-    if (identity != nullptr && key_of(entity, "key") != nullptr) {
-      problems.add(*identity, "an entity has a key or an identity, not both");
-    } else if (identity != nullptr) {
+    if (key_of(entity, "key") != nullptr) continue;
+    if (identity != nullptr) {
       add_stand_in(name, *identity, problems);
-    } else if (key_of(entity, "key") == nullptr && is_new) {
+    } else if (is_new) {
       problems.add(name, "give the fields that name one item, as in `identity: [order_id]`");
     }
   }
@@ -81,7 +80,7 @@ void schema_editor::add_stand_in(const yaml_node& name, const yaml_node& identit
                                  problem_list& problems) {
   node_reader in(problems);
   const auto fields = in.elements(&identity);
-  if (fields.size() > most_identity_fields)
+  if (fields.size() > max_identity_fields)
     problems.add(identity, "an identity has at most 8 fields");
   std::string text = concat("$draft", std::to_string(keyless_.size()), "$");
   const std::string sort = text;
@@ -105,9 +104,11 @@ void schema_editor::add_stand_in(const yaml_node& name, const yaml_node& identit
       key.children.push_back(std::make_shared<yaml_node>(part));
   }
   edit({"entities", name.text}, [&key](yaml_node& entity) {
-    const yaml_node old = *key_of(&entity, "identity");
-    set_entry(entity, "key", key, {old.comment, old.remark, "identity"});
-    erase_entry(entity, "identity");
+    const auto& entries = entity.children;
+    const auto identity_at = std::ranges::find(entries, key_of(&entity, "identity"),
+                                               &std::shared_ptr<const yaml_node>::get);
+    const std::string next = entries.end() - identity_at > 2 ? identity_at[2]->text : "";
+    set_entry(entity, "key", key, {.before = next});
   });
   keyless_.push_back(name.text);
 }
@@ -126,12 +127,13 @@ void schema_editor::edit(const name_list& keys, function_ref<void(yaml_node&)> c
 }
 
 std::string schema_editor::unused_name(std::string wanted) const {
-  while (mentions(root_, wanted)) wanted += '_';
+  while (mentions(root_, to_lower(wanted))) wanted += '_';
   return wanted;
 }
 
 void schema_editor::set_key(std::string_view entity, std::string_view index,
-                            const std::vector<std::string>& templates, std::string_view reason) {
+                            const std::vector<std::string>& templates, std::string_view reason,
+                            std::string_view when) {
   std::vector<yaml_node> parts;
   std::ranges::transform(templates, std::back_inserter(parts), string_node);
   name_list place{"entities", entity};
@@ -141,44 +143,67 @@ void schema_editor::set_key(std::string_view entity, std::string_view index,
     place.emplace_back("indexes");
   }
   const std::string_view name = index.empty() ? "key" : index;
+  const yaml_node content =
+      when.empty() ? list_node(parts)
+                   : inline_map_node({{"key", list_node(parts)}, {"when", string_node(when)}});
   edit(place, [&](yaml_node& map) {
-    set_entry(map, name, list_node(parts), {comment_after(key_of(&map, name), reason)});
+    set_entry(map, name, content, {comment_after(key_of(&map, name), reason)});
   });
 }
 
-std::string schema_editor::add_index(std::string_view remark) {
+std::string schema_editor::next_index_name(std::string_view kind) const {
+  const yaml_node* indexes = entry_of(entry_of(&root_, "table"), "indexes");
+  const bool is_upper = indexes != nullptr && !indexes->children.empty() &&
+                        indexes->children.front()->text.contains("SI");
   std::string name;
   for (int number = 1; name.empty() || mentions(root_, name); ++number)
-    name = "gsi" + std::to_string(number);
-  yaml_node index = inline_map_node();
-  set_entry(index, "key",
-            list_node({name_node(unused_name(name + "pk")), name_node(unused_name(name + "sk"))}));
+    name = concat(kind, std::to_string(number));
+  return is_upper ? to_upper(name) : name;
+}
+
+yaml_node schema_editor::attribute_for(const std::string& index, std::string_view ending) const {
+  const std::string name = concat(index, ending);
+  return name_node(unused_name(index == to_lower(index) ? name : to_upper(name)));
+}
+
+std::string schema_editor::add_index(const index_form& form, std::string_view remark) {
+  const std::string name = next_index_name("gsi");
+  yaml_node sort = attribute_for(name, "sk");
+  if (form.has_number_sort) sort = inline_map_node({{"name", sort}, {"type", name_node("number")}});
+  yaml_node index = inline_map_node({{"key", list_node({attribute_for(name, "pk"), sort})}});
+  if (form.projected == projection::keys) set_entry(index, "project", name_node("keys"));
+  if (form.projected == projection::include) set_entry(index, "project", list_of(form.attributes));
   edit({"table", "indexes"},
        [&](yaml_node& indexes) { set_entry(indexes, name, index, {wrapped(remark)}); });
   return name;
 }
 
-void schema_editor::add_pattern(std::string_view entity, const link_spec& link,
-                                std::string_view reason) {
-  const std::string name = unused_name(concat(entity, "_by_", link.name));
-  const yaml_node terms =
-      inline_map_node({{"entities", list_node({name_node(entity)})}, {"by", list_of(link.by)}});
+std::string schema_editor::add_local_index(std::string_view remark) {
+  const std::string name = next_index_name("lsi");
+  const yaml_node index = inline_map_node(
+      {{"key", list_node({attribute_for(name, "sk")})}, {"local", plain_node("true")}});
+  edit({"table", "indexes"},
+       [&](yaml_node& indexes) { set_entry(indexes, name, index, {wrapped(remark)}); });
+  return name;
+}
+
+void schema_editor::add_pattern(const entity_model& child, std::string_view link,
+                                const std::vector<std::string>& by, std::string_view reason) {
+  const std::string name = unused_name(concat(child.spec.name, "_by_", link));
+  yaml_node terms =
+      inline_map_node({{"entities", list_node({name_node(child.spec.name)})}, {"by", list_of(by)}});
+  if (!child.key_fields.empty())
+    set_entry(terms, "select", list_of(names_in(child.key_fields, &field_model::name)));
   edit({"patterns"},
        [&](yaml_node& patterns) { set_entry(patterns, name, terms, {wrapped(reason)}); });
 }
 
-void schema_editor::set_link_fields(std::string_view entity, std::string_view link,
-                                    const name_list& by) {
-  edit({"entities", entity, "links", link},
-       [&by](yaml_node& terms) { set_entry(terms, "by", list_of(by)); });
-}
-
 void schema_editor::explain_pattern(std::string_view pattern, std::string_view comment,
-                                    std::string_view index) {
+                                    std::string_view key, std::string_view content) {
   edit({"patterns"}, [&](yaml_node& patterns) {
-    yaml_node content = *entry_of(&patterns, pattern);
-    if (!index.empty()) set_entry(content, "index", name_node(index));
-    set_entry(patterns, pattern, content, {comment_after(key_of(&patterns, pattern), comment)});
+    yaml_node terms = *entry_of(&patterns, pattern);
+    if (!key.empty()) set_entry(terms, key, name_node(content));
+    set_entry(patterns, pattern, terms, {comment_after(key_of(&patterns, pattern), comment)});
   });
 }
 

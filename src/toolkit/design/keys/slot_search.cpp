@@ -10,108 +10,136 @@ namespace monotable::toolkit::design {
 namespace {
 
 constexpr double unlimited_cost = std::numeric_limits<double>::infinity();
-/// A try at placing all needs that runs out of steps is repeated with twice as many.
+/// A try at placing all patterns that runs out of steps is repeated with twice as many.
 constexpr std::size_t least_placing_steps = 125;
 constexpr std::size_t most_placing_steps = 4000;
-/// The steps for one try at a cheaper place for some needs.
-constexpr std::size_t improving_steps = 1500;
-/// How many needs are placed afresh at once.
+/// The steps for one try at a cheaper place for some patterns, and for a small group as a whole.
+constexpr std::size_t improving_steps = 400;
+constexpr std::size_t whole_group_steps = 30'000;
+/// How many patterns are placed afresh at once.
 constexpr std::size_t neighbourhood_size = 14;
 
-using need_numbers = std::vector<std::size_t>;
+using numbers = std::vector<std::size_t>;
 using slot_counts = std::array<int, no_slot>;
 
 class slot_searcher {
  public:
-  explicit slot_searcher(const slot_problem& problem)
-      : problem_(problem), nodes_(problem.needs.size()) {
-    std::map<const entity_model*, std::size_t> numbers;
+  slot_searcher(const slot_problem& problem, const key_pricer& prices)
+      : problem_(problem), prices_(prices), nodes_(problem.needs.size()) {
+    std::map<const entity_model*, std::size_t> positions;
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      for (const key_need::member& member : problem.needs[i].members) {
-        const auto [found, is_new] = numbers.try_emplace(member.entity, entities_.size());
-        if (is_new) entities_.push_back({problem.index_cost(member.entity)});
+      const key_need& need = problem.needs[i];
+      if (i == 0 || need.pattern != problem.needs[i - 1].pattern) patterns_.emplace_back();
+      patterns_.back().needs.push_back(i);
+      patterns_.back().floor = std::min(patterns_.back().floor, prices.least_read_cost(need));
+      nodes_[i].pattern = patterns_.size() - 1;
+      for (const key_need::member& member : need.members) {
+        const auto [found, is_new] = positions.try_emplace(member.entity, entities_.size());
+        if (is_new) entities_.emplace_back();
         nodes_[i].entities.push_back(found->second);
-        for (const std::size_t other : entities_[found->second].needs) link(other, i);
-        entities_[found->second].needs.push_back(i);
+        for (const std::size_t other : entities_[found->second]) link(other, i);
+        entities_[found->second].push_back(i);
       }
     }
   }
 
   slot_choice run() {
-    std::vector<const key_need*> needs;
+    need_list needs;
     needs.reserve(nodes_.size());
     for (const key_need& need : problem_.needs) needs.push_back(&need);
-    const auto groups = linked_groups(needs);
-    slot_choice choice;
-    slot_count_ = problem_.first_new_slot;
-    for (const need_numbers& group : groups) {
+    std::vector<numbers> groups = linked_groups(needs);
+    slot_count_ = problem_.first_new_slot();
+    for (numbers& group : groups) {
+      group = patterns_of(group);
       used_ = {};
-      place_all(group, choice);
+      place_all(group);
     }
-    for (const need_numbers& group : groups) {
-      improve(group);
-      line_up(group);
-    }
-    for (const node& need : nodes_) {
-      choice.slots.push_back(need.slot);
-      if (need.slot != no_slot && need.slot >= problem_.first_new_slot)
-        choice.new_slots = std::max(choice.new_slots, need.slot + 1 - problem_.first_new_slot);
-    }
+    for (const numbers& group : groups) improve(group);
+    while (slot_count_ < most_slots() && open_slot_if_it_pays(groups)) ++slot_count_;
+
+    slot_choice choice{.slots = {}, .cost = 0};
+    for (const node& need : nodes_) choice.slots.push_back(need.slot);
+    for (const numbers& group : groups) choice.cost += take_out(group).cost;
+    for (const pattern_state& pattern : patterns_) choice.cost += pattern.floor;
     return choice;
   }
 
  private:
   struct node {
+    std::size_t pattern = 0;
     /// Positions in `entities_`.
-    need_numbers entities;
+    numbers entities;
     /// Neighbours have an entity in common with this need. Of those, rivals can never share its
     /// slot, and overlapping ones can if their entities can be put side by side.
-    need_numbers neighbours, rivals, overlapping;
-    /// What it costs to share a slot with each of these needs.
-    std::vector<std::pair<std::size_t, double>> penalties;
+    numbers neighbours, rivals, overlapping;
     std::size_t slot = no_slot;
-    /// How many of its rivals are in each slot.
-    slot_counts blocked{};
+    /// How many of its rivals are in each slot, and how many of its neighbours.
+    slot_counts blocked{}, company{};
+    /// What it costs by itself in each slot, once that is known.
+    std::array<std::optional<double>, no_slot> costs_alone{};
+  };
+  struct pattern_state {
+    numbers needs;
+    /// What its reads cost at the least. Costs are counted above that, so that a search can tell
+    /// sooner that it is on a dear path.
+    double floor = unlimited_cost;
+    bool is_placed = false;
     /// How often it was left with no slot, so that the next try starts where it is hard.
     double failures = 1;
   };
-  struct entity_state {
+  struct option {
     double cost;
-    need_numbers needs{};
-    /// How many of its needs are in each slot.
-    slot_counts present{};
+    std::size_t slot, need;
+
+    friend auto operator<=>(const option&, const option&) = default;
+  };
+  struct placement {
+    std::vector<option> options{};
+    double cost = 0;
   };
 
+  [[nodiscard]] std::size_t most_slots() const {
+    return problem_.first_new_slot() + problem_.most_new_slots;
+  }
+
+  [[nodiscard]] numbers patterns_of(const numbers& needs) const {
+    numbers patterns;
+    for (const std::size_t need : needs) add_once(patterns, nodes_[need].pattern);
+    return patterns;
+  }
+
   void link(std::size_t first, std::size_t second) {
-    if (has(nodes_[second].neighbours, first)) return;
+    if (nodes_[first].pattern == nodes_[second].pattern || has(nodes_[second].neighbours, first))
+      return;
     const key_need& mine = problem_.needs[first];
     const key_need& theirs = problem_.needs[second];
-    const need_relation relation = relate(mine, theirs);
-    double cost = relation == need_relation::conflicts ? unlimited_cost : 0;
-    if (relation == need_relation::narrows) cost = problem_.sharing_cost(mine, theirs);
-    if (relation == need_relation::widens) cost = problem_.sharing_cost(theirs, mine);
+    const bool are_rivals = are_in_conflict(mine, theirs);
     const bool side_by_side = mine.depth() == theirs.depth() && !mine.is_ranged() &&
                               !theirs.is_ranged() && mine.members.size() > 1 &&
                               theirs.members.size() > 1;
     for (const auto& [from, to] : {std::pair(first, second), std::pair(second, first)}) {
       nodes_[from].neighbours.push_back(to);
-      if (std::isinf(cost)) {
-        nodes_[from].rivals.push_back(to);
-        continue;
-      }
-      if (cost > 0) nodes_[from].penalties.emplace_back(to, cost);
-      if (side_by_side) nodes_[from].overlapping.push_back(to);
+      if (are_rivals) nodes_[from].rivals.push_back(to);
+      if (!are_rivals && side_by_side) nodes_[from].overlapping.push_back(to);
     }
+  }
+
+  /// The need, and those in the slot that a chain of `ties` leads to from it.
+  [[nodiscard]] numbers reached_from(std::size_t need, std::size_t slot,
+                                     numbers node::* ties) const {
+    numbers reached{need};
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      for (const std::size_t other : nodes_[reached[i]].*ties) {
+        if (nodes_[other].slot == slot) add_once(reached, other);
+      }
+    }
+    return reached;
   }
 
   /// Whether the entities that the need and its peers in the slot read can still be put in order.
   [[nodiscard]] bool keeps_runs_whole(std::size_t need, std::size_t slot) const {
-    need_numbers peers{need};
-    for (std::size_t i = 0; i < peers.size(); ++i) {
-      for (const std::size_t other : nodes_[peers[i]].overlapping) {
-        if (nodes_[other].slot == slot) add_once(peers, other);
-      }
-    }
+    if (nodes_[need].company.at(slot) == 0 || nodes_[need].overlapping.empty()) return true;
+    const numbers peers = reached_from(need, slot, &node::overlapping);
     if (peers.size() < 3) return true;
     std::map<std::size_t, std::vector<bool>> runs_of;
     for (std::size_t run = 0; run < peers.size(); ++run) {
@@ -127,191 +155,270 @@ class slot_searcher {
     return problem_.allowed[need][slot] && nodes_[need].blocked.at(slot) == 0;
   }
 
-  [[nodiscard]] double added_cost(std::size_t need, std::size_t slot) const {
+  /// New slots are all alike.
+  [[nodiscard]] std::size_t kind_of_slot(std::size_t slot) const {
+    return std::min(slot, problem_.first_new_slot());
+  }
+
+  double collection_cost(numbers needs, std::size_t slot) {
+    std::ranges::sort(needs);
+    const auto [found, is_new] = costs_.at(kind_of_slot(slot)).try_emplace(std::move(needs));
+    if (!is_new) return found->second;
+    need_list collection;
+    for (const std::size_t need : found->first) collection.push_back(&problem_.needs[need]);
+    if (slot == 0) {
+      found->second = prices_.table_cost(collection);
+    } else if (slot < problem_.first_new_slot()) {
+      found->second = prices_.index_cost(collection, problem_.existing_indexes[slot - 1]);
+    } else {
+      found->second = prices_.least_index_cost(collection);
+    }
+    return found->second;
+  }
+
+  /// The need must not be placed.
+  double added_cost(std::size_t need, std::size_t slot) {
     // Where all else is equal, the busiest patterns get the table, which can be read consistently.
-    double cost = slot > 0 ? 1e-5 * std::log(2 + problem_.needs[need].pattern->per_second) : 0;
-    for (const std::size_t entity : nodes_[need].entities)
-      cost += slot > 0 && entities_[entity].present.at(slot) == 0 ? entities_[entity].cost : 0;
-    for (const auto& [other, penalty] : nodes_[need].penalties)
-      cost += nodes_[other].slot == slot ? penalty : 0;
-    return cost;
+    double cost = slot > 0 ? 1e-4 * std::log(2 + problem_.needs[need].pattern->per_second) : 0;
+    cost -= patterns_[nodes_[need].pattern].floor;
+    if (nodes_[need].company.at(slot) == 0) {
+      std::optional<double>& alone = nodes_[need].costs_alone.at(kind_of_slot(slot));
+      if (!alone) alone = collection_cost({need}, slot);
+      return cost + *alone;
+    }
+    numbers joined{need};
+    for (const std::size_t other : nodes_[need].neighbours) {
+      if (nodes_[other].slot != slot || has(joined, other)) continue;
+      const numbers collection = reached_from(other, slot, &node::neighbours);
+      joined.append_range(collection);
+      cost -= collection_cost(collection, slot);
+    }
+    return cost + collection_cost(std::move(joined), slot);
   }
 
   /// Moves the need to a slot, or with `no_slot`, out of the one that it has.
   void move(std::size_t need, std::size_t to) {
-    for (const auto& [slot, change] : {std::pair(nodes_[need].slot, -1), std::pair(to, 1)}) {
+    node& moved = nodes_[need];
+    for (const auto& [slot, change] : {std::pair(moved.slot, -1), std::pair(to, 1)}) {
       if (slot == no_slot) continue;
       used_.at(slot) += change;
-      for (const std::size_t rival : nodes_[need].rivals) nodes_[rival].blocked.at(slot) += change;
-      for (const std::size_t entity : nodes_[need].entities)
-        entities_[entity].present.at(slot) += change;
+      for (const std::size_t rival : moved.rivals) nodes_[rival].blocked[slot] += change;
+      for (const std::size_t other : moved.neighbours) nodes_[other].company[slot] += change;
     }
-    nodes_[need].slot = to;
+    moved.slot = to;
+    patterns_[moved.pattern].is_placed = to != no_slot;
   }
 
-  /// The slots that the need can take now, cheapest first. New slots that are empty are all alike.
-  [[nodiscard]] std::vector<std::pair<double, std::size_t>> options_for(std::size_t need) const {
-    std::vector<std::pair<double, std::size_t>> options;
-    bool has_empty = false;
-    for (std::size_t slot = 0; slot < slot_count_; ++slot) {
-      const bool is_empty = slot >= problem_.first_new_slot && used_.at(slot) == 0;
-      if (!is_open(need, slot) || (is_empty && has_empty)) continue;
-      if (is_empty) has_empty = true;
-      if (keeps_runs_whole(need, slot)) options.emplace_back(added_cost(need, slot), slot);
+  /// The ways to place the pattern now, cheapest first. New slots that are empty are all alike.
+  std::vector<option> options_for(std::size_t pattern) {
+    std::vector<option> options;
+    for (const std::size_t need : patterns_[pattern].needs) {
+      bool has_empty = false;
+      for (std::size_t slot = 0; slot < slot_count_; ++slot) {
+        const bool is_empty = slot >= problem_.first_new_slot() && used_.at(slot) == 0;
+        if (!is_open(need, slot) || (is_empty && has_empty)) continue;
+        if (is_empty) has_empty = true;
+        if (keeps_runs_whole(need, slot)) options.push_back({added_cost(need, slot), slot, need});
+      }
     }
     std::ranges::sort(options);
     return options;
   }
 
-  /// The unplaced need with the least choice, or none if all are placed.
-  [[nodiscard]] std::optional<std::size_t> hardest(const need_numbers& needs) const {
+  /// The unplaced pattern with the least choice, or none if all are placed.
+  [[nodiscard]] std::optional<std::size_t> hardest(const numbers& patterns) const {
     std::optional<std::size_t> best;
     double least = unlimited_cost;
-    for (const std::size_t need : needs) {
-      if (nodes_[need].slot != no_slot) continue;
+    for (const std::size_t pattern : patterns) {
+      const pattern_state& state = patterns_[pattern];
+      if (state.is_placed) continue;
       double open = 0;
-      for (std::size_t slot = 0; slot < slot_count_; ++slot) open += is_open(need, slot) ? 1 : 0;
-      const double ease =
-          open / (nodes_[need].failures + (static_cast<double>(nodes_[need].rivals.size()) / 100));
+      for (const std::size_t need : state.needs) {
+        for (std::size_t slot = 0; slot < slot_count_; ++slot) open += is_open(need, slot) ? 1 : 0;
+      }
+      const auto rivals = static_cast<double>(nodes_[state.needs.front()].rivals.size());
+      const double ease = open / (state.failures + (rivals / 100));
       if (ease < least) {
         least = ease;
-        best = need;
+        best = pattern;
       }
     }
     return best;
   }
 
-  /// Branch and bound. It leaves the needs unplaced, and the best slots so far in `best_`.
-  void search(const need_numbers& needs, double cost, bool stops_at_first) {
-    const std::optional<std::size_t> next = hardest(needs);
+  /// Branch and bound. It leaves the patterns unplaced, and the best placement so far in `best_`.
+  void search(const numbers& patterns, placement& trial) {
+    const std::optional<std::size_t> next = hardest(patterns);
     if (!next) {
-      best_.clear();
-      for (const std::size_t need : needs) best_.push_back(nodes_[need].slot);
-      // Nothing is cheaper than a negative cost, so that ends the search.
-      best_cost_ = stops_at_first ? -1 : cost;
+      best_ = trial;
+      // With no limit, any placement will do.
+      if (std::isinf(limit_)) steps_left_ = 0;
+      limit_ = trial.cost - least_saving;
       return;
     }
-    const auto options = options_for(*next);
-    if (options.empty() && stops_at_first) {
-      ++nodes_[*next].failures;
-      for (const std::size_t rival : nodes_[*next].rivals) nodes_[rival].failures += 0.5;
+    const std::vector<option> options = options_for(*next);
+    if (options.empty() && std::isinf(limit_)) {
+      ++patterns_[*next].failures;
+      for (const std::size_t rival : nodes_[patterns_[*next].needs.front()].rivals)
+        patterns_[nodes_[rival].pattern].failures += 0.5;
     }
-    for (const auto& [added, slot] : options) {
-      if (cost + added >= best_cost_ * (1 - 1e-9) || steps_left_ == 0) break;
+    const double cost = trial.cost;
+    for (const option& one : options) {
+      if (cost + one.cost >= limit_ || steps_left_ == 0) break;
       --steps_left_;
-      move(*next, slot);
-      search(needs, cost + added, stops_at_first);
-      move(*next, no_slot);
+      move(one.need, one.slot);
+      trial.options.push_back(one);
+      trial.cost = cost + one.cost;
+      search(patterns, trial);
+      trial.options.pop_back();
+      move(one.need, no_slot);
     }
   }
 
-  /// Places the needs at a lower cost than `limit`, if it can.
-  bool place_under(const need_numbers& needs, double limit, std::size_t steps) {
-    best_.clear();
-    best_cost_ = limit;
+  /// Places the patterns at a lower cost than `limit`, if it can.
+  bool place_under(const numbers& patterns, double limit, std::size_t steps) {
+    best_.reset();
+    limit_ = limit - least_saving;
     steps_left_ = steps;
-    search(needs, 0, std::isinf(limit));
-    for (std::size_t i = 0; i < best_.size(); ++i) move(needs[i], best_[i]);
-    return !best_.empty();
+    placement trial;
+    search(patterns, trial);
+    if (best_) put_back(*best_);
+    return best_.has_value();
   }
 
-  /// Opens new slots until the group fits.
-  void place_all(const need_numbers& group, slot_choice& choice) {
+  placement take_out(const numbers& patterns) {
+    placement old;
+    for (const std::size_t pattern : patterns) {
+      for (const std::size_t need : patterns_[pattern].needs) {
+        const std::size_t slot = nodes_[need].slot;
+        if (slot == no_slot) continue;
+        move(need, no_slot);
+        old.options.push_back({added_cost(need, slot), slot, need});
+        old.cost += old.options.back().cost;
+      }
+    }
+    return old;
+  }
+
+  void put_back(const placement& chosen) {
+    for (const option& one : chosen.options) move(one.need, one.slot);
+  }
+
+  /// Opens new slots until the group fits. If it never does, some patterns are left out.
+  void place_all(numbers group) {
+    // More indexes would not help the patterns that only the table can serve.
+    const auto needs_table = [this](std::size_t pattern) {
+      return std::ranges::all_of(patterns_[pattern].needs, [this](std::size_t need) {
+        return !problem_.allowed[need][problem_.first_new_slot()];
+      });
+    };
+    numbers confined;
+    for (const std::size_t pattern : numbers(group)) {
+      if (!needs_table(pattern)) continue;
+      confined.push_back(pattern);
+      if (place_under(confined, unlimited_cost, most_placing_steps)) {
+        take_out(confined);
+      } else {
+        confined.pop_back();
+        std::erase(group, pattern);
+      }
+    }
     for (;; ++slot_count_) {
       for (std::size_t steps = least_placing_steps; steps <= most_placing_steps; steps *= 2) {
         if (place_under(group, unlimited_cost, group.size() + steps)) return;
         if (steps_left_ > 0) break;  // The search was complete, so more steps would not help.
       }
-      choice.is_fewest = steps_left_ > 0;
-      if (slot_count_ == problem_.first_new_slot + problem_.most_new_slots) break;
+      if (slot_count_ == most_slots()) break;
     }
-    for (const std::size_t need : group) place_under({need}, unlimited_cost, 1);
+    for (const std::size_t pattern : group) place_under({pattern}, unlimited_cost, 1);
   }
 
-  /// Takes out the needs around one entity at a time, and puts them back as cheaply as it can.
-  void improve(const need_numbers& group) {
+  /// Moves the patterns to cheaper slots if it finds any, and returns what that saves.
+  double place_cheaper(numbers patterns, std::size_t steps) {
+    std::erase_if(patterns, [this](std::size_t pattern) { return !patterns_[pattern].is_placed; });
+    const placement old = take_out(patterns);
+    if (place_under(patterns, old.cost, steps)) return old.cost - best_->cost;
+    put_back(old);
+    return 0;
+  }
+
+  /// The entity's patterns, and as many of their neighbours as can be placed afresh with them.
+  [[nodiscard]] numbers patterns_around(std::size_t entity) const {
+    numbers around = patterns_of(entities_[entity]);
+    for (std::size_t i = 0; i < around.size(); ++i) {
+      for (const std::size_t other : nodes_[patterns_[around[i]].needs.front()].neighbours) {
+        if (around.size() < neighbourhood_size) add_once(around, nodes_[other].pattern);
+      }
+    }
+    return around;
+  }
+
+  /// Takes out the patterns around one entity at a time, and puts them back as cheaply as it can.
+  /// Returns what that saves.
+  double improve(const numbers& group) {
     used_ = {};
-    need_numbers entities;
-    for (const std::size_t need : group) {
-      if (nodes_[need].slot != no_slot) ++used_.at(nodes_[need].slot);
-      for (const std::size_t entity : nodes_[need].entities) add_once(entities, entity);
-    }
-    if (group.size() <= neighbourhood_size) {
-      place_cheaper(group, 100 * improving_steps);
-      return;
-    }
-    bool has_improved = true;
-    while (has_improved) {
-      has_improved = false;
-      for (const std::size_t entity : entities) {
-        need_numbers around = entities_[entity].needs;
-        for (std::size_t i = 0; i < around.size(); ++i) {
-          for (const std::size_t other : nodes_[around[i]].neighbours) {
-            if (around.size() < neighbourhood_size) add_once(around, other);
-          }
-        }
-        if (place_cheaper(around, improving_steps)) has_improved = true;
+    numbers entities;
+    for (const std::size_t pattern : group) {
+      for (const std::size_t need : patterns_[pattern].needs) {
+        if (nodes_[need].slot != no_slot) ++used_.at(nodes_[need].slot);
+        for (const std::size_t entity : nodes_[need].entities) add_once(entities, entity);
       }
     }
+    if (group.size() <= neighbourhood_size) return place_cheaper(group, whole_group_steps);
+    double saved = 0;
+    while (!entities.empty()) {
+      // An entity is looked at again only if that has paid.
+      std::erase_if(entities, [&](std::size_t entity) {
+        const double saving = place_cheaper(patterns_around(entity), improving_steps);
+        saved += saving;
+        return saving == 0;
+      });
+    }
+    return saved;
   }
 
-  /// A group can swap its new slots freely. It does so to join earlier groups that are read by the
-  /// same fields, so that they share item collections.
-  void line_up(const need_numbers& group) {
-    const auto theme_of = [this](std::size_t need) {
-      return names_in(problem_.needs[need].members.front().by, &field_model::name);
-    };
-    std::map<std::size_t, std::size_t> targets;
-    slot_set taken;
-    for (const bool joins : {true, false}) {
-      for (const std::size_t need : group) {
-        const std::size_t from = nodes_[need].slot;
-        if (from < problem_.first_new_slot || from == no_slot || targets.contains(from)) continue;
-        for (std::size_t to = problem_.first_new_slot; to < slot_count_ && !targets.contains(from);
-             ++to) {
-          if (taken[to] || (joins && !themes_[theme_of(need)][to])) continue;
-          targets[from] = to;
-          taken.set(to);
-        }
-      }
-    }
-    for (const std::size_t need : group) {
-      if (!targets.contains(nodes_[need].slot)) continue;
-      move(need, targets[nodes_[need].slot]);
-      themes_[theme_of(need)].set(nodes_[need].slot);
-    }
-  }
-
-  /// Moves the needs to cheaper slots if it finds any, and returns whether it did.
-  bool place_cheaper(need_numbers needs, std::size_t steps) {
-    std::erase_if(needs, [this](std::size_t need) { return nodes_[need].slot == no_slot; });
-    need_numbers slots;
+  /// Tries the groups with one more slot, and leaves them as they were unless that pays.
+  bool open_slot_if_it_pays(const std::vector<numbers>& groups) {
+    std::vector<placement> before;
     double cost = 0;
-    for (const std::size_t need : needs) {
-      slots.push_back(nodes_[need].slot);
-      move(need, no_slot);
-      cost += added_cost(need, slots.back());
+    for (const numbers& group : groups) {
+      cost += before.emplace_back(take_out(group)).cost;
+      put_back(before.back());
     }
-    if (place_under(needs, cost, steps)) return true;
-    for (std::size_t i = 0; i < needs.size(); ++i) move(needs[i], slots[i]);
+    if (cost <= problem_.slot_cost) return false;
+    ++slot_count_;
+    double saved = 0;
+    for (const numbers& group : groups) saved += improve(group);
+    --slot_count_;
+    if (saved > problem_.slot_cost) return true;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      take_out(groups[i]);
+      put_back(before[i]);
+    }
     return false;
   }
 
   const slot_problem& problem_;
+  const key_pricer& prices_;
   std::vector<node> nodes_;
-  std::vector<entity_state> entities_;
+  std::vector<pattern_state> patterns_;
+  /// The needs of each entity.
+  std::vector<numbers> entities_;
+  /// For each kind of slot, the collections that have been priced.
+  std::array<std::map<numbers, double>, no_slot> costs_;
   std::size_t slot_count_ = 1;
   /// How many of the current group's needs are in each slot.
   slot_counts used_{};
-  /// The new slots in which some need is by these fields.
-  std::map<name_list, slot_set> themes_;
-  need_numbers best_;
-  double best_cost_ = unlimited_cost;
+  std::optional<placement> best_;
+  /// What a placement must cost less than.
+  double limit_ = unlimited_cost;
   std::size_t steps_left_ = 0;
 };
 
 }  // namespace
 
-slot_choice choose_slots(const slot_problem& problem) { return slot_searcher(problem).run(); }
+slot_choice choose_slots(const slot_problem& problem, const key_pricer& prices) {
+  return slot_searcher(problem, prices).run();
+}
 
 }  // namespace monotable::toolkit::design

@@ -1,13 +1,12 @@
 #pragma once
 
-// Gives each need a slot: the table's key, or an index's. It is graph colouring, with costs.
+// Gives each pattern a slot: the table's key, or an index's. It is graph colouring, with costs.
 
 #include <bitset>
 #include <cstddef>
-#include <functional>
 #include <vector>
 
-#include "toolkit/design/keys/key_need.hpp"
+#include "toolkit/design/keys/key_prices.hpp"
 
 namespace monotable::toolkit::design {
 
@@ -16,27 +15,27 @@ using slot_set = std::bitset<32>;
 inline constexpr std::size_t no_slot = slot_set().size();
 
 struct slot_problem {
+  /// One of each pattern's needs is to get a slot. Those of one pattern are side by side.
   std::vector<key_need> needs;
   /// For each need, the slots that it may take.
   std::vector<slot_set> allowed;
-  std::size_t first_new_slot = 1;
+  std::vector<index_form> existing_indexes;
   std::size_t most_new_slots = 0;
-  /// What it costs to keep an entity in one more index.
-  std::function<double(const entity_model*)> index_cost;
-  /// What it costs that the second need reads a part of the first's partition; infinite if it must
-  /// not.
-  std::function<double(const key_need&, const key_need&)> sharing_cost;
+  /// What one more slot must save.
+  double slot_cost = 0;
+
+  [[nodiscard]] std::size_t first_new_slot() const { return existing_indexes.size() + 1; }
 };
 
 struct slot_choice {
-  /// The slot of each need. It is `no_slot` where DynamoDB allows too few indexes.
+  /// The slot of each need. It is `no_slot` for one that is not chosen, and for all of a pattern's
+  /// where none fits.
   std::vector<std::size_t> slots;
-  std::size_t new_slots = 0;
-  /// Whether the search showed that fewer cannot do. It gives up on very tangled patterns.
-  bool is_fewest = true;
+  double cost = 0;
 };
 
-/// The fewest new slots, and with those, the lowest cost that the search finds.
-slot_choice choose_slots(const slot_problem& problem);
+/// The lowest cost that the search finds. It is complete for up to 14 linked patterns, unless they
+/// are very tangled.
+slot_choice choose_slots(const slot_problem& problem, const key_pricer& prices);
 
 }  // namespace monotable::toolkit::design

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "request/pattern_commands.hpp"
 #include "schema/key_part_text.hpp"
 #include "toolkit/design/analysis/key_overlap.hpp"
 #include "toolkit/design/analysis/sample_items.hpp"
@@ -20,14 +21,17 @@ struct template_start {
   const attribute_model::part* next = nullptr;
 };
 
-/// The template up to its first part whose field is not `given`. With no `given`, all of it.
-template_start start_of(const attribute_model& attribute, const name_list* given = nullptr) {
+/// The template up to its first part that is not `given`.
+template_start start_of(const attribute_model& attribute,
+                        function_ref<bool(const attribute_model::part&)> given) {
   template_start start{std::string(attribute.lead)};
   for (const attribute_model::part& part : attribute.parts) {
-    if (given != nullptr && part.shards == 0 && !has(*given, part.field))
-      return {start.text, &part};
+    if (part.shards == 0 && !given(part)) return {start.text, &part};
+    const std::string name =
+        concat(part.field, part.member.empty() ? "" : ".", part.member,
+               is_time_bucket(part.time) ? concat(":", traits_of(part.time).name) : "");
     start.text +=
-        part.shards > 0 ? fmt::format("{{0…{}}}", part.shards - 1) : concat("{", part.field, "}");
+        part.shards > 0 ? fmt::format("{{0…{}}}", part.shards - 1) : concat("{", name, "}");
     start.text += part.followed_by;
   }
   return start;
@@ -35,7 +39,9 @@ template_start start_of(const attribute_model& attribute, const name_list* given
 
 std::string templates_of(attribute_span attributes) {
   std::vector<std::string> texts;
-  for (const attribute_model* attribute : attributes) texts.push_back(start_of(*attribute).text);
+  const auto all = [](const attribute_model::part& /*part*/) { return true; };
+  for (const attribute_model* attribute : attributes)
+    texts.push_back(start_of(*attribute, all).text);
   return join(texts, between_attributes);
 }
 
@@ -46,15 +52,19 @@ text_table::cell key_condition_text(const access_pattern& pattern, const pattern
   for (std::size_t i = 0; i < key.attributes.size(); ++i) {
     std::vector<template_start> starts;
     for (const entity_model* entity : pattern.entities) {
-      const name_list given = given_fields(pattern, *entity);
-      starts.push_back(start_of(*entity->key(route.index).attributes[i], &given));
+      const auto given = [&](const attribute_model::part& part) {
+        return is_given(route, *entity, part);
+      };
+      starts.push_back(start_of(*entity->key(route.index).attributes[i], given));
     }
     const auto ends = std::ranges::minmax_element(starts, {}, &template_start::text);
     const template_start& least = *ends.min;
     const template_start& most = *ends.max;
     const std::string& name = key.attributes[i]->name;
     const bool differ = i >= key.partition_size && least.text != most.text;
-    if (!pattern.range.empty() && least.next != nullptr) {
+    if (pattern.is_prefix && least.next != nullptr && !differ) {
+      lines.push_back(concat(name, " begins with ", least.text, "{prefix}"));
+    } else if (!pattern.range.empty() && least.next != nullptr && most.next != nullptr) {
       lines.push_back(concat(name, " between ", least.text, "{from} and ", most.text, "{to}"));
     } else if (differ) {
       lines.push_back(concat(name, " between ", least.text, " and ", most.text,
@@ -161,6 +171,13 @@ text_table pattern_chart(const design_review& review) {
     if (!use->route.index.empty()) chart.index_rows.insert(chart.rows.size() - 1);
     std::string request = use->route.is_get ? "GetItem" : "Query";
     if (use->shards_read > 1) request += fmt::format(" × {}", use->shards_read);
+    if (use->route.walks()) request += concat(" for each ", traits_of(use->route.bucket).name);
+    const auto is_filtered = [&](const entity_model* entity) {
+      return !filter_for(pattern, *entity, use->route.index).empty();
+    };
+    if (use->route.order.size() < pattern.by.size() ||
+        std::ranges::any_of(pattern.entities, is_filtered))
+      request += ", filtered";
     if (use->fetch_units > 0) request += ", then fetch";
     row.insert(row.end(), {{request},
                            {std::string(use->route.index.empty() ? "table" : use->route.index)},

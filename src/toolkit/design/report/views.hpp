@@ -31,9 +31,21 @@ struct text_table {
 };
 
 text_table pattern_chart(const design_review& review);
-/// The bill, and then the units of each pattern, each write and what is stored.
+/// The bill, and then the units of each pattern, each write and what is stored, dearest
+/// first, and the prices.
 std::vector<text_table> cost_tables(const design_review& review, const price_list& prices);
-std::string money_text(double amount, const price_list& prices);
+
+struct cost_change {
+  /// Such as "write Order".
+  std::string subject;
+  double before = 0;
+  double after = 0;
+};
+
+/// What differs between two designs' bills on demand, the largest change first, and then "total".
+std::vector<cost_change> cost_changes(const design_review& before, const design_review& after,
+                                      const price_list& prices);
+text_table change_table(const std::vector<cost_change>& changes, const price_list& prices);
 
 /// One partition of a shape that the table or an index has, with made-up items.
 struct sample_collection {

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "monotable/detail/typed/reflection/member_access.hpp"
+#include "request/pattern_commands.hpp"
+#include "schema/field_expressions.hpp"
 #include "toolkit/generate/cpp/cpp_enum.hpp"
 #include "toolkit/schema/file/field_options.hpp"
 #include "toolkit/schema/file/structure_list.hpp"
@@ -219,11 +221,24 @@ class header_writer {
     return declared.members[field_position(declared.fields, field)];
   }
 
-  static std::string template_text(const cpp_struct& declared, std::string_view text) {
+  /// A field or a nested member, by its names in C++.
+  [[nodiscard]] std::string place_text(const cpp_struct& declared, const field_place& place) const {
+    std::string text = member_for(declared, place.field);
+    const type_spec* type = declared.fields[field_position(declared.fields, place.field)].type;
+    const path whole = path_to(place);
+    for (const path::step& next : whole.steps()) {
+      text += concat(".", member_for(structs_[position_of(structures_, *type)], next.name));
+      type = type->members[field_position(type->members, next.name)].type;
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string template_text(const cpp_struct& declared, std::string_view text) const {
     std::string renamed(take_until(text, '{'));
     while (!text.empty()) {
       const std::size_t end = text.find_first_of(":}");
-      renamed += concat("{", member_for(declared, text.substr(1, end - 1)));
+      renamed +=
+          concat("{", place_text(declared, place_named(declared.fields, text.substr(1, end - 1))));
       text.remove_prefix(end);
       renamed += take_until(text, '{');
     }
@@ -296,8 +311,8 @@ class header_writer {
     for (const link_spec& link : entity.links) {
       calls.push_back(
           fmt::format("link({}, {{.to = {}, .by = {}, .on_delete = monotable::on_delete::{}}})",
-                      cpp_string(link.name), cpp_string(link.to), cpp_list(link.by, member),
-                      word_for(link.rule)));
+                      cpp_string(link.name), cpp_string(link.to),
+                      cpp_list(link.declared_by(), member), word_for(link.rule)));
     }
   }
 
@@ -335,24 +350,56 @@ class header_writer {
                              updated.empty() ? "" : ", " + cpp_list(updated, cpp_string), ")"));
   }
 
+  /// By its names in the first of the pattern's entities that has it for its own.
+  [[nodiscard]] std::string term_text(const access_pattern& pattern, std::string_view text) const {
+    for (const entity_spec& member : pattern.members) {
+      const pattern_term term = term_in({}, member, text);
+      if (term.field.empty()) continue;
+      return cpp_string(concat(place_text(struct_of(member.name), term),
+                               term.is_any_case ? any_case_suffix : ""));
+    }
+    return cpp_string(text);
+  }
+
+  /// The calls that say which of a pattern's items it gives, and how.
+  [[nodiscard]] std::string result_calls(const access_pattern& pattern) const {
+    std::string calls;
+    if (pattern.order != range_order::of_key)
+      calls += pattern.order == range_order::ascending ? ".ascending()" : ".descending()";
+    if (pattern.limit > 0) calls += fmt::format(".limit({})", pattern.limit);
+    if (!pattern.since.empty()) calls += concat(".since(", cpp_string(pattern.since), ")");
+    const auto tested = std::ranges::find_if(pattern.entities, [&](const entity_model* entity) {
+      return !where_for(pattern, *entity).empty();
+    });
+    if (tested != pattern.entities.end())
+      calls += concat(".where(", lambda_text((*tested)->spec.name, pattern.where.get()), ")");
+    strings selected;
+    for (const std::string_view field : pattern.select)
+      selected.push_back(term_text(pattern, field));
+    if (!selected.empty()) calls += concat(".select(", join(selected), ")");
+    if (pattern.counts) calls += ".count()";
+    if (pattern.may_filter) calls += ".may_filter()";
+    if (pattern.is_on_table) calls += ".on_table()";
+    if (pattern.consistent) calls += ".consistent()";
+    return calls;
+  }
+
   /// `variables` has each entity's name in C++.
   std::string write_pattern(const access_pattern& pattern, const strings& variables) {
     const auto position = [this](const entity_spec& member) {
       return static_cast<std::size_t>(
           std::ranges::find(entities_, member.name, &entity_spec::name) - entities_.begin());
     };
-    const auto member_text = [&](std::string_view field) {
-      const entity_spec& owner = *std::ranges::find_if(
-          pattern.members, [field](const entity_spec& member) { return has_field(member, field); });
-      return cpp_string(member_for(structs_[structures_.size() + position(owner)], field));
-    };
+    const auto member_text = [&](std::string_view text) { return term_text(pattern, text); };
     strings members;
     for (const entity_spec& member : pattern.members)
       members.push_back(variables[position(member)]);
     strings by;
     std::ranges::transform(pattern.by, std::back_inserter(by), member_text);
     std::string calls = by.empty() ? "" : concat(".by(", join(by), ")");
-    if (!pattern.range.empty()) calls += concat(".range(", member_text(pattern.range), ")");
+    if (!pattern.range.empty())
+      calls += concat(pattern.is_prefix ? ".prefix(" : ".range(", member_text(pattern.range), ")");
+    calls += result_calls(pattern);
     if (!pattern.index.empty()) calls += concat(".index(", index_names_[pattern.index], ")");
     if (pattern.per_second > 0) calls += fmt::format(".per_second({})", pattern.per_second);
     if (pattern.items > 0) calls += fmt::format(".items({})", pattern.items);
@@ -368,6 +415,11 @@ class header_writer {
     strings calls;
     if (entity.marker_value != entity.name)
       calls.push_back(concat("marked_as(", cpp_string(entity.marker_value), ")"));
+    const auto member = [&](std::string_view field) {
+      return cpp_string(member_for(declared, field));
+    };
+    if (!entity.identity.empty())
+      calls.push_back(concat("identity(", cpp_list(entity.identity, member), ")"));
     add_keys(entity, declared, calls);
     if (entity.shares_keys) calls.emplace_back("shares_keys()");
     add_links(entity, declared, calls);

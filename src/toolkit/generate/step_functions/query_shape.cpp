@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "request/key_range.hpp"
+#include "request/pattern_commands.hpp"
 #include "toolkit/generate/step_functions/states.hpp"
 #include "toolkit/schema/file/queries.hpp"
 #include "versions/version_tree.hpp"
@@ -33,6 +34,8 @@ query_shape::query_shape(const access_pattern& pattern)
     : name(pattern.name), entities(pattern.entities), has_range(!pattern.range.empty()) {
   const entity_model& first = *entities.front();
   const pattern_route route = route_for_pattern(pattern);
+  starts_at_end = route.starts_at_end;
+  limit = pattern.limit;
   const key_model& key = first.key(route.index);
   if (!route.index.empty()) index = &first.home().index_named(route.index);
   if (index != nullptr && !holds_whole_items(*index, entities)) {
@@ -77,6 +80,20 @@ std::vector<std::string> query_shape::input_names() const {
   if (has_range) names.insert(names.end(), {option("from"), option("to")});
   names.insert(names.end(), {option("limit"), option("reverse"), option("cursor")});
   return names;
+}
+
+void check_pattern_is_plain(const access_pattern& pattern) {
+  const pattern_route route = route_for_pattern(pattern);
+  if (pattern.counts || !pattern.select.empty())
+    refuse("count items or select their fields", pattern.name);
+  if (pattern.is_prefix || !pattern.since.empty() || route.walks())
+    refuse("read by `prefix`, from `since`, or through time buckets", pattern.name);
+  for (const entity_model* entity : pattern.entities) {
+    if (is_head(pattern, entity->spec)) refuse("read an entity that lacks the range", pattern.name);
+    if (route.order.size() < pattern.by.size() ||
+        !filter_for(pattern, *entity, route.index).empty())
+      refuse("filter a query; give the pattern a key that needs no filter", pattern.name);
+  }
 }
 
 std::string text_past(std::string_view ending, std::string_view attribute) {

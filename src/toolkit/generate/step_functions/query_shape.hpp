@@ -40,6 +40,9 @@ struct query_shape {
   /// The given fields: the pattern's name for each, and the first entity's field.
   std::vector<std::pair<std::string_view, const field_model*>> by;
   bool has_range = false;
+  /// The pattern's own order and limit, which the input can reverse and replace. Zero is no limit.
+  bool starts_at_end = false;
+  std::size_t limit = 0;
   /// If the index lacks a field, the machine fetches each item, or DynamoDB does for a local one.
   bool fetches = false;
   bool selects_all = false;
@@ -52,6 +55,9 @@ struct query_shape {
   /// The attributes of a position in the index.
   name_list position;
 };
+
+/// Refuses a pattern that asks for more than whole items by their keys.
+void check_pattern_is_plain(const access_pattern& pattern);
 
 /// The text that ends the keys of a stem, or of a bound on its next part, changed to give the
 /// least key above them all. Refuses if there is no such text.

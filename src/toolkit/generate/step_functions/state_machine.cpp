@@ -43,6 +43,12 @@ class machine_builder {
   }
 
   [[nodiscard]] ordered_json pattern_states(const access_pattern& pattern) const {
+    check_pattern_is_plain(pattern);
+    if (pattern.consistent && !options_.tasks.consistent) {
+      machine_options consistent = options_;
+      consistent.tasks.consistent = true;
+      return machine_builder(schema_, consistent).pattern_states(pattern);
+    }
     if (route_for_pattern(pattern).is_get)
       return operation_states(*pattern.entities.front(), item_operation::get, label_);
     for (const entity_model* entity : pattern.entities) check_time_formats(*entity);

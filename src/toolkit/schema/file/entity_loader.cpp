@@ -25,8 +25,8 @@ class entity_loader {
     const std::size_t before = in_.problems.count();
     const auto options =
         in_.read_options(*entry_.content,
-                         {"key", "indexes", "fields", "attributes", "composites", "constants",
-                          "marked_as", "shares_keys", "expect", "inferred", "links"},
+                         {"identity", "key", "indexes", "fields", "attributes", "composites",
+                          "constants", "marked_as", "shares_keys", "expect", "inferred", "links"},
                          {"fields"});
     const auto declared = in_.entries(options["fields"]);
     if (declared.size() > max_fields || (declared.empty() && options["fields"] != nullptr)) {
@@ -50,6 +50,7 @@ class entity_loader {
         options["marked_as"] != nullptr ? in_.text(options["marked_as"]) : entry_.key->text;
     const bool shares_keys = in_.flag(options["shares_keys"]);
     const workload_spec expected = load_workload(options["expect"]);
+    const name_list identity = load_identity(options["identity"]);
     if (context_.home == nullptr || in_.problems.count() != before) return nullptr;
     const name_list inferred = load_inferred(options["inferred"]);
 
@@ -69,6 +70,9 @@ class entity_loader {
     spec.inferred = storage.keep(inferred);
     const yaml_node* key = options["key"];
     check_rules(spec, key != nullptr ? *key : *entry_.key);
+    spec.identity = storage.keep(identity);
+    if (!identity.empty() && in_.problems.count() == before)
+      in_.problems.check(*options["identity"], [&] { check_identity_and_case(spec, options); });
     const entity_model* model = in_.problems.count() == before ? compile(spec) : nullptr;
     if (model == nullptr || (conditions_.empty() && parts_.unique_conditions.empty())) return model;
     spec.sparse = load_conditions(*model);
@@ -104,6 +108,33 @@ class entity_loader {
         expected.add_updated(parts_.field_names[in_.choice(field, parts_.field_names)]);
       });
     return expected;
+  }
+
+  /// For the designer, a field may have ":lower" after it.
+  [[nodiscard]] std::string_view identity_field(std::string_view term) const {
+    if (term.ends_with(any_case_suffix) && !has(parts_.field_names, term))
+      term.remove_suffix(any_case_suffix.size());
+    return term;
+  }
+
+  name_list load_identity(const yaml_node* node) {
+    name_list identity;
+    for (const yaml_node* term : in_.elements(node)) {
+      identity.push_back(identity_field(in_.text(term)));
+      if (!has(parts_.field_names, identity.back())) in_.choice(term, parts_.field_names);
+    }
+    if (identity.size() > max_identity_fields)
+      in_.problems.add(*node, "an identity has at most 8 fields");
+    return identity;
+  }
+
+  void check_identity_and_case(const entity_spec& spec, const node_reader::options& options) {
+    check_identity(spec);
+    for (const yaml_node* term : in_.elements(options["identity"])) {
+      const std::string_view field = identity_field(term->text);
+      require(field == term->text || case_in_primary_key(spec, field) != letter_case::kept, field,
+              "the identity has this field in any case, so the key must map its case too");
+    }
   }
 
   name_list load_inferred(const yaml_node* node) {

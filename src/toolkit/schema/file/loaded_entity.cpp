@@ -8,7 +8,7 @@ void loaded_entity::add_fill(problem_list& problems, const yaml_node& at, const 
     check_room_for_fill(fills.size(), fill.attribute);
     const key_template parsed = template_of(fill);
     for (const key_part& part : parsed.parts) {
-      if (!has(field_names, part.field))
+      if (!has(field_names, place_named(fields, part.field).field))
         fail(errc::invalid_schema, concat("the entity has no field '", part.field, "'",
                                           suggestion(part.field, field_names)));
       if (fill.use == fill_spec::purpose::composite)

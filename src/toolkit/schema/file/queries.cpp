@@ -2,10 +2,13 @@
 
 namespace monotable::toolkit::schema {
 
-name_list query_fields(const entity_model& entity, std::string_view index) {
-  return names_in(entity.key(index).signature.arguments, [&entity](const key_argument& argument) {
-    return entity.fields[argument.field].name;
-  });
+std::vector<std::string> query_fields(const entity_model& entity, std::string_view index) {
+  std::vector<std::string> names;
+  for (const key_argument& argument : entity.key(index).signature.arguments) {
+    names.push_back(concat(entity.fields[argument.field].name, argument.member.empty() ? "" : ".",
+                           argument.member));
+  }
+  return names;
 }
 
 name_list places_of(const table& home) {
@@ -18,7 +21,8 @@ std::string describe_queries(const entity_model& entity, std::string_view index_
   std::string text;
   for (const std::string_view index : places_of(entity.home())) {
     if (!is_in_index(entity.spec, index)) continue;
-    const name_list fields = query_fields(entity, index);
+    const std::vector<std::string> names = query_fields(entity, index);
+    const name_list fields(names.begin(), names.end());
     const auto partition = std::span(fields).first(entity.key(index).signature.partition_size);
     const auto sort = std::span(fields).subspan(partition.size());
     text +=

@@ -7,7 +7,7 @@
 namespace monotable::toolkit::schema {
 
 /// The fields that a query of `index` takes, in order.
-name_list query_fields(const entity_model& entity, std::string_view index);
+std::vector<std::string> query_fields(const entity_model& entity, std::string_view index);
 
 /// An empty name for the table, and then the name of each index.
 name_list places_of(const table& home);

@@ -5,6 +5,7 @@
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "toolkit/schema/file/entity_loader.hpp"
 #include "toolkit/schema/file/key_example.hpp"
+#include "toolkit/schema/file/pattern_loader.hpp"
 #include "toolkit/schema/file/relationship_loader.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
@@ -17,10 +18,12 @@ using shape = yaml_node::shape;
 
 constexpr std::size_t max_patterns = 2000;
 
-/// The first entity that has an identity in place of keys, or null.
-const yaml_node* first_identity(const yaml_node* entities) {
+/// The first entity that has an identity and no key, or null.
+const yaml_node* first_keyless(const yaml_node* entities) {
   for (std::size_t i = 1; entities != nullptr && i < entities->children.size(); i += 2) {
-    if (const yaml_node* key = key_of(entities->children[i].get(), "identity")) return key;
+    const yaml_node* entity = entities->children[i].get();
+    if (key_of(entity, "identity") != nullptr && key_of(entity, "key") == nullptr)
+      return key_of(entity, "identity");
   }
   return nullptr;
 }
@@ -40,7 +43,7 @@ class schema_loader {
         {"monotable", "table"});
     if (in_.whole_number(top["monotable"], 1) != 1)
       in_.problems.add(*top["monotable"], "this release reads version 1 of the schema file");
-    if (const yaml_node* identity = first_identity(top["entities"])) {
+    if (const yaml_node* identity = first_keyless(top["entities"])) {
       in_.problems.add(
           *identity, "this entity has no keys yet; `monotable design` prints the schema with them");
       return;
@@ -62,7 +65,7 @@ class schema_loader {
       in_.problems.add(*patterns[max_patterns].key, "a schema has at most 2000 patterns");
       return;
     }
-    for (const auto& entry : patterns) load_pattern(entry);
+    for (const auto& entry : patterns) load_pattern(schema_, entity_names_, in_, entry);
   }
 
  private:
@@ -172,68 +175,6 @@ class schema_loader {
       in_.problems.add(*entry.key, describe_collision(**rival, *entity), fault_kind::key_collision);
     }
     schema_.entities.push_back(entity);
-  }
-
-  [[nodiscard]] std::string describe_missing(const entity_model& entity,
-                                             std::string_view field) const {
-    const auto owner = std::ranges::find_if(schema_.entities, [field](const entity_model* other) {
-      return has_field(other->spec, field);
-    });
-    return concat(entity.spec.name, " has no field '", field, "'",
-                  owner == schema_.entities.end()
-                      ? suggestion(field, field_names(entity))
-                      : concat(", and a key can hold only an item's own; keep a copy of it in ",
-                               entity.spec.name, ", or read ", (*owner)->spec.name,
-                               " first with a pattern of its own"));
-  }
-
-  void load_pattern(const node_reader::entry& entry) {
-    const std::size_t before = in_.problems.count();
-    const auto options = in_.read_options(
-        *entry.content, {"entities", "by", "range", "index", "per_second", "items"}, {"entities"});
-    if (const yaml_node* range = options["range"];
-        range != nullptr && range->kind == shape::sequence) {
-      in_.problems.add(*range,
-                       "a range is one field, because a key has one order; put the other in "
-                       "`by`, or test it with a filter");
-      return;
-    }
-    access_pattern pattern{{.name = entry.key->text,
-                            .range = in_.text(options["range"]),
-                            .index = in_.text(options["index"]),
-                            .per_second = in_.amount(options["per_second"]),
-                            .items = in_.amount(options["items"])}};
-    if (has(entity_names_, pattern.name))
-      in_.problems.add(*entry.key, "a pattern cannot have an entity's name");
-    if (schema_.home != nullptr)
-      in_.choice(options["index"], names_in(schema_.home->indexes(), &secondary_index::name));
-    std::vector<const yaml_node*> fields = in_.elements(options["by"]);
-    pattern.by = schema_.storage.keep(
-        names_in(fields, [this](const yaml_node* field) { return in_.text(field); }));
-    fields.push_back(options["range"]);
-
-    auto& members = schema_.storage.keep(std::vector<entity_spec>());
-    const auto named = in_.elements(options["entities"]);
-    for (const yaml_node* name : named) {
-      in_.choice(name, entity_names_);
-      const auto found =
-          std::ranges::find(schema_.entities, name->text,
-                            [](const entity_model* entity) { return entity->spec.name; });
-      if (found == schema_.entities.end()) continue;
-      pattern.entities.push_back(*found);
-      members.push_back((*found)->spec);
-    }
-    pattern.members = members;
-    if (members.size() < named.size()) return;
-    for (const entity_model* entity : pattern.entities) {
-      for (const yaml_node* field : fields) {
-        if (!in_.text(field).empty() && field_in(pattern, entity->spec, field->text).empty())
-          in_.problems.add(*field, describe_missing(*entity, field->text));
-      }
-    }
-    if (in_.problems.count() == before &&
-        in_.problems.check(*entry.key, [&] { check_pattern(pattern); }))
-      schema_.patterns.push_back(std::move(pattern));
   }
 
   schema_file& schema_;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "monotable/detail/schema/pattern_spec.hpp"
+#include "monotable/detail/schema/pattern_route.hpp"
 #include "schema/entity_model.hpp"
 #include "toolkit/schema/file/deployment.hpp"
 #include "toolkit/support/yaml/yaml_tree.hpp"
@@ -14,6 +14,9 @@
 namespace monotable::toolkit::schema {
 
 inline constexpr std::size_t max_entities = 500;
+
+/// What a pattern's `index` is in order to name the table itself.
+inline constexpr std::string_view table_word = "table";
 
 struct access_pattern : pattern_spec {
   /// The models of its `members`.

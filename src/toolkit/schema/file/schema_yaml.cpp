@@ -6,6 +6,7 @@
 
 #include "schema/entity_model.hpp"
 #include "toolkit/schema/file/field_options.hpp"
+#include "toolkit/schema/file/schema_file.hpp"
 #include "toolkit/schema/file/structure_list.hpp"
 #include "toolkit/schema/file/vocabulary.hpp"
 #include "toolkit/support/text/expression_language.hpp"
@@ -100,7 +101,7 @@ yaml_node links_node(const entity_spec& entity) {
   for (const link_spec& link : entity.links) {
     set_entry(links, link.name,
               inline_map_node({{"to", name_node(link.to)},
-                               {"by", list_of(link.by)},
+                               {"by", list_of(link.declared_by())},
                                {"on_delete", name_node(word_for(link.rule))}}));
   }
   return links;
@@ -118,8 +119,19 @@ yaml_node pattern_node(const pattern_spec& pattern) {
   yaml_node terms =
       inline_map_node({{"entities", list_of(names_in(pattern.members, &entity_spec::name))},
                        {"by", list_of(pattern.by)}});
-  set_name_if_any(terms, "range", pattern.range);
-  set_name_if_any(terms, "index", pattern.index);
+  set_name_if_any(terms, pattern.is_prefix ? "prefix" : "range", pattern.range);
+  if (pattern.order != range_order::of_key)
+    set_name_if_any(terms, "order",
+                    pattern.order == range_order::ascending ? "ascending" : "descending");
+  if (pattern.limit > 0) set_entry(terms, "limit", plain_node(std::to_string(pattern.limit)));
+  set_name_if_any(terms, "since", pattern.since);
+  if (pattern.has_where)
+    set_entry(terms, "where", string_node(print_condition(pattern.where.get())));
+  set_if_any(terms, "select", list_of(pattern.select));
+  if (pattern.counts) set_entry(terms, "count", plain_node("true"));
+  if (pattern.may_filter) set_entry(terms, "may_filter", plain_node("true"));
+  if (pattern.consistent) set_entry(terms, "consistent", plain_node("true"));
+  set_name_if_any(terms, "index", pattern.is_on_table ? table_word : pattern.index);
   set_amount_if_any(terms, "per_second", pattern.per_second);
   set_amount_if_any(terms, "items", pattern.items);
   return terms;
@@ -200,6 +212,7 @@ class yaml_writer {
     yaml_node node = map_node();
     if (entity.marker_value != entity.name)
       set_entry(node, "marked_as", name_node(entity.marker_value));
+    set_if_any(node, "identity", list_of(entity.identity));
     set_if_any(node, "key", list_of(declared_templates(entity, {}), string_node));
     if (entity.shares_keys) set_entry(node, "shares_keys", plain_node("true"));
     set_if_any(node, "indexes", indexes_node(entity));

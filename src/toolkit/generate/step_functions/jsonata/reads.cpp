@@ -153,7 +153,8 @@ class query_writer {
       request.emplace_back("IndexName", text_literal(shape_.index->name()));
     if (shape_.selects_all) request.emplace_back("Select", "'ALL_ATTRIBUTES'");
     if (machine_.settings.consistent) request.emplace_back("ConsistentRead", "true");
-    request.emplace_back("ScanIndexForward", concat("$not(", reverse, ".BOOL = true)"));
+    request.emplace_back("ScanIndexForward",
+                         concat(shape_.starts_at_end ? "(" : "$not(", reverse, ".BOOL = true)"));
     return fill(embedded::check_query_jsonata,
                 {{"input", read_input()},
                  {"ranges", array_of(ranges)},
@@ -162,6 +163,7 @@ class query_writer {
                  {"name", text_literal(shape_.name)},
                  {"cursor", member_of("$in", shape_.option("cursor"))},
                  {"limit", given(shape_.option("limit"))},
+                 {"usual_limit", std::to_string(shape_.limit > 0 ? shape_.limit : 1'000'000)},
                  {"most", std::to_string(shape_.fetches ? max_fetched_items : max_page_items)}});
   }
 

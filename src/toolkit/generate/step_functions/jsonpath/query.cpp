@@ -164,8 +164,9 @@ class query_states {
     made["ExpressionAttributeNames"] = names;
     made["ExpressionAttributeValues"] = values;
     made["Limit.$"] = child_path("$monotable.input", limit_);
-    made["ScanIndexForward.$"] = intrinsic(
-        "ArrayContains", {intrinsic("Array", {child_path("$monotable.input", reverse_)}), "false"});
+    made["ScanIndexForward.$"] =
+        intrinsic("ArrayContains", {intrinsic("Array", {child_path("$monotable.input", reverse_)}),
+                                    shape_.starts_at_end ? "true" : "false"});
     return made;
   }
 
@@ -192,8 +193,9 @@ class query_states {
         concat(resumes ? "resume" : "query", bounds.empty() ? "" : " ", join(bounds, " "));
     const ordered_json has_cursor = jsonpath_input::is_given(cursor_);
     const std::string with_defaults = intrinsic(
-        "JsonMerge",
-        {json_constant({{limit_, max_page_items}, {reverse_, false}}), input_.source(), "false"});
+        "JsonMerge", {json_constant({{limit_, shape_.limit > 0 ? shape_.limit : max_page_items},
+                                     {reverse_, false}}),
+                      input_.source(), "false"});
     ordered_json variable = input_.variable(bounds);
     variable["input.$"] =
         intrinsic("JsonMerge", {with_defaults, json_constant({{cursor_, false}}), "false"});

@@ -1,16 +1,19 @@
-// On small models, the designer's indexes against a search of every layout of keys.
+// On small models, the designer against a search of every layout of keys, and of every choice of
+// index.
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
 #include <set>
 
+#include <array>
 #include "random_model.hpp"
 #include "support/checks.hpp"
+#include "toolkit/design/analysis/review.hpp"
 #include "toolkit/design/keys/design.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
 
-namespace fewest_indexes_test {
+namespace design_search_test {
 namespace {
 
 namespace kit = mt::toolkit;
@@ -29,6 +32,13 @@ class every_layout {
   [[nodiscard]] bool serves(const numbers& patterns) const {
     numbers all(model_.entities.size());
     std::ranges::iota(all, 0);
+    const auto has_few_values = [](const std::string& field) {
+      return field == "status" || field == "flag";
+    };
+    // No entity of unknown size goes under a few primary partition keys.
+    for (const std::size_t one : patterns) {
+      if (is_table_ && std::ranges::all_of(model_.patterns[one].by, has_few_values)) return false;
+    }
     // An item that has no `tag` is left out of an index whose key has one.
     for (const std::size_t one : patterns) {
       for (const std::size_t other : patterns) {
@@ -146,12 +156,18 @@ expense least_expense(const random_model& model) {
   return least;
 }
 
-TEST(Design, UsesAsFewIndexesAndEntriesAsAnyLayout) {
+TEST(Design, WithNoRatesUsesAsFewIndexesAndEntriesAsAnyLayout) {
   const char* given = std::getenv("MONOTABLE_DESIGN_MODELS");  // NOLINT(concurrency-mt-unsafe)
   const unsigned models = given != nullptr ? std::stoul(given) : 60;
   std::set<std::size_t> counts;
   for (unsigned seed = 1; seed <= models && !HasFailure(); ++seed) {
-    const random_model model(seed, {.entities = 2 + (seed % 3), .patterns = 6, .plain_fields = 3});
+    random_model model(seed, {.entities = 2 + (seed % 3), .patterns = 6, .plain_fields = 3});
+    // A pattern that gives a whole identity and more needs no key of its own.
+    std::erase_if(model.patterns, [&model](const random_model::pattern& one) {
+      const auto& identity = model.entities[one.entities[0]].identity;
+      const auto is_given = [&one](const std::string& field) { return has(one.by, field); };
+      return one.by.size() > identity.size() && std::ranges::all_of(identity, is_given);
+    });
     const std::string text = kit::design::design_table(model.yaml(), "model").text;
     const auto schema = kit::schema_file::parse(text, "designed");
     expense found{schema.home->indexes().size(), 0};
@@ -163,5 +179,40 @@ TEST(Design, UsesAsFewIndexesAndEntriesAsAnyLayout) {
   EXPECT_THAT(counts, testing::IsSupersetOf({1, 2, 3})) << "the models are too alike to show much";
 }
 
+/// On demand, by `cost`. It is infinite if a pattern is not served or a partition is hot.
+double bill_of(const random_model& model) {
+  const kit::design::table_design design = kit::design::design_table(model.yaml(), "model");
+  const kit::design::design_review review = kit::design::review_text(design.text, "designed");
+  if (!design.unserved.empty() ||
+      std::ranges::contains(review.findings, "hot_partition", &kit::design::design_finding::name))
+    return std::numeric_limits<double>::infinity();
+  return on_demand_total(review.loaded(), review.usage, {});
+}
+
+TEST(Design, CostsNoMoreThanAnyChoiceOfIndexesAndProjections) {
+  const char* given = std::getenv("MONOTABLE_DESIGN_MODELS");  // NOLINT(concurrency-mt-unsafe)
+  const std::array<std::string, 5> places{"", "all1", "all2", "keys1", "keys2"};
+  for (unsigned seed = 1; seed <= (given != nullptr ? std::stoul(given) : 3); ++seed) {
+    const random_model model(seed, {.entities = 2, .patterns = 3, .has_rates = true});
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t choice = 1; choice < places.size() * places.size() * places.size(); ++choice) {
+      random_model forced = model;
+      forced.indexes =
+          "all1: {key: [gsi1pk, gsi1sk]}, all2: {key: [gsi2pk, gsi2sk]}, "
+          "keys1: {key: [gsi3pk, gsi3sk], project: keys}, keys2: {key: [gsi4pk, gsi4sk], project: "
+          "keys}";
+      std::size_t rest = choice;
+      for (random_model::pattern& pattern : forced.patterns) {
+        if (rest % places.size() > 0) pattern.more += ", index: " + places.at(rest % places.size());
+        rest /= places.size();
+      }
+      least = std::min(least, bill_of(forced));
+    }
+    // Each of three indexes may pass up a saving that is a tie, and the search's prices are
+    // estimates.
+    EXPECT_LE(bill_of(model), (1.02 * least) + 2) << seed << model.yaml();
+  }
+}
+
 }  // namespace
-}  // namespace fewest_indexes_test
+}  // namespace design_search_test
