@@ -16,7 +16,7 @@ void try_input(std::string_view input) {
   if (input.starts_with('s'))
     require(detail::cursor_codec{"query", attributes, 4, secrets}.decode(input.substr(1)).empty());
 
-  const detail::cursor_codec codec{"query", attributes, 4};
+  const detail::cursor_codec codec{"query", attributes, 4, {}, input.ends_with('w')};
   std::string text = detail::to_base64(detail::concat(
       "\1", std::string_view(detail::hmac_sha256("query", input)).substr(0, 8), input));
   std::ranges::replace(text, '+', '-');

@@ -36,6 +36,9 @@ outcome run_design(workspace& work, const review_options& given) {
   const outcome delivered = work.deliver(design.text);
   for (const std::string& line : design.unserved) report_error(line);
   report(design.summary);
+  const std::size_t findings = design::review_text(design.text, work.given.schema).findings.size();
+  if (findings > design.unserved.size())
+    report(concat("The result has ", count_of(findings, "finding"), "; see `monotable check`."));
   if (!design.advice.empty())
     report("These would lower the bill, and only you can decide on them:");
   for (const design::piece_of_advice& one : design.advice)

@@ -150,6 +150,7 @@ outcome run_read(workspace& work, const item_options& given) {
 
   item_printer printer(work.wants_table());
   printer.stops_with_output = true;
+  if (!read.index.empty()) printer.index = &read.home->index_named(read.index);
   const auto& client = work.client();
   data::job reading = work.start_job(!output_is_terminal());
   read_all(client, read, printer, reading);

@@ -3,8 +3,12 @@
 #include <algorithm>
 
 #include "cli/terminal.hpp"
+#include "expression/evaluate.hpp"
+#include "monotable/detail/schema/stored_format.hpp"
+#include "schema/item_reading.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
 #include "toolkit/support/text/field_input.hpp"
+#include "versions/field_conversion.hpp"
 
 namespace monotable::cli {
 namespace {
@@ -25,6 +29,21 @@ void copy_written(const delivery& found, text_row& row) {
   }
 }
 
+/// An entry of an index may lack the attributes of its key's fields, although the item has them.
+std::string stored_forms_in(const secondary_index* index, const delivery& found) {
+  const entity_model& entity = *found.entity;
+  if (index == nullptr || index->projected() == projection::all)
+    return data::stored_forms_of(entity, found.stored);
+  item whole = found.stored.to_item();
+  for (const auto& [name, plain] : read_fields(entity, found.stored, entity.key_fields)) {
+    const field_model& field = entity.field(name);
+    if (field.has_attribute() && !index->projects(field.locations.front().root()) &&
+        find(whole, field.locations.front()) == nullptr)
+      store_at(whole, field.locations.front(), to_stored(field, plain));
+  }
+  return data::stored_forms_of(entity, value_reader(whole));
+}
+
 }  // namespace
 
 void item_printer::accept(const delivery& found) {
@@ -37,7 +56,7 @@ void item_printer::accept(const delivery& found) {
     if (found.written != nullptr) {
       row.stored_forms = static_cast<const value_record&>(*found.written).stored_forms;
     } else if (found.chosen.empty()) {
-      row.stored_forms = data::stored_forms_of(*found.entity, found.stored);
+      row.stored_forms = stored_forms_in(index, found);
     }
     print(printable(row.json()) + "\n");
     return;

@@ -20,6 +20,8 @@ class item_printer final : public result_sink {
 
   std::size_t printed = 0;
   /// For a read, which is of no use once nothing takes its output. Writes go on.
+  /// The index that the items come from, or null.
+  const secondary_index* index = nullptr;
   bool stops_with_output = false;
 
  private:

@@ -20,6 +20,7 @@ read_spec matching_read(workspace& work, const matching_options& given) {
   auto* read = std::get_if<read_spec>(&command);
   if (read == nullptr)
     fail(errc::invalid_command, "the pattern names one item; use `update` or `delete`");
+  std::erase_if(read->sources, [](const read_spec::source& source) { return source.is_head; });
   if (!given.condition.empty()) data::add_where(*read, given.condition);
   return std::move(*read);
 }

@@ -65,10 +65,6 @@ class command_collector final : public result_sink {
   const matching_write_spec& write_;
 };
 
-bool is_head_of(const read_spec& query, const entity_model* entity) {
-  return std::ranges::find(query.sources, entity, &read_spec::source::entity)->is_head;
-}
-
 /// The user's read, asking for no more than the commands need.
 read_spec narrowed_query(const matching_write_spec& write) {
   read_spec query = write.query;
@@ -89,10 +85,13 @@ read_spec narrowed_query(const matching_write_spec& write) {
 
 }  // namespace
 
-task<> run_matching_write(session& call, const matching_write_spec& write, result_sink& sink) {
+task<> run_matching_write(session& call, const matching_write_spec& given, result_sink& sink) {
+  matching_write_spec write = given;
   constexpr std::size_t items_per_round = 1000;
   if (write.kind == write_kind::update && write.changes.empty())
     fail(errc::invalid_command, "the update changes nothing");
+  // A parent that only leads its children's page is no match, and its erasure would take them all.
+  std::erase_if(write.query.sources, [](const read_spec::source& one) { return one.is_head; });
   read_spec query = narrowed_query(write);
   std::size_t left = write.query.limit.value_or(std::numeric_limits<std::size_t>::max());
   bulk_writer writer(call, write.limits, write.parameters, false, sink);
@@ -116,7 +115,7 @@ task<> run_matching_write(session& call, const matching_write_spec& write, resul
     for (const write_spec& command : found.commands) {
       const value_reader key(command.address.key);
       if (may_meet_again && !updated.insert(identity_of(*query.home, key)).second) continue;
-      if (!is_head_of(query, command.address.entity)) --left;
+      --left;
       co_await writer.add(command);
     }
     query.cursor = found.cursor;

@@ -8,6 +8,6 @@
 namespace monotable::detail {
 
 /// The sink counts the items that were written.
-task<> run_matching_write(session& call, const matching_write_spec& write, result_sink& sink);
+task<> run_matching_write(session& call, const matching_write_spec& given, result_sink& sink);
 
 }  // namespace monotable::detail

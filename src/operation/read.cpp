@@ -426,8 +426,9 @@ class read_run {
     error failure(
         errc::read_budget_exceeded,
         concat("the read found ", std::to_string(sink_.count), " items in ", std::to_string(pages_),
-               " pages and is not finished; add a limit, raise .read_budget(), or read lazily with "
-               "client::items"));
+               " pages and is not finished; ",
+               buckets_ ? "each time bucket takes one, so give closer bounds" : "add a limit",
+               ", raise .read_budget(), or read lazily with client::items"));
     std::string& cursor = details_of(failure).cursor;
     cursor = before_first_match.empty() ? spec_.cursor : codec().encode(before_first_match);
     if (cursor.empty()) {

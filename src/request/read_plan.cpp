@@ -74,7 +74,7 @@ read_plan::read_plan(const read_spec& spec, bool server_has_segments)
   }
   if (spec.walk) {
     enter_bucket(timestamp());
-    walk_fingerprint_ = fingerprint();
+    if (!keys_.range.empty()) walk_fingerprint_ = fingerprint();
   } else if (!spec.is_scan) {
     plan_keys(spec);
   }

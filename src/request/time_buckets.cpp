@@ -37,6 +37,10 @@ time_buckets::time_buckets(const read_spec& query, bool goes_back, timestamp lat
          "the pattern's items lie in time buckets, so give its range both bounds, or declare where "
          "it starts with `since`");
   }
+  if (!query.upper && time_of(*query.lower) > latest)
+    fail(errc::invalid_command,
+         "time buckets are walked only up to now, so give a range that starts later an upper bound "
+         "too");
   first_ = start_of_bucket(time_of(*query.lower), size_);
   last_ = std::max(first_, start_of_bucket(query.upper ? time_of(*query.upper) : latest, size_));
   if ((last_ - first_) / longest_bucket(size_) > most_buckets)

@@ -207,7 +207,10 @@ testInFolder("patterns give what they say through the command", async (project) 
   const numbers = (...words) => project.items("query", ...words).map((item) => item.number);
   const repo = ["owner=o", "repo=r"];
   assert.deepEqual(numbers("newest", ...repo), [undefined, 10, 2]);
-  assert.deepEqual(numbers("newest", ...repo, "--where", "number < 5", "--limit", "1"), [2]);
+  assert.deepEqual(numbers("newest", ...repo, "--where", "number < 5", "--limit", "1"), [
+    undefined,
+    2,
+  ]);
   assert.deepEqual(numbers("viewed", ...repo), [10, 2, 1]);
   assert.equal(request(project, "viewed", ...repo).request.ConsistentRead, true);
   assert.deepEqual(numbers("mine", "author=ANN", "--begins-with", "b1"), [1, 10]);
@@ -223,6 +226,56 @@ testInFolder("patterns give what they say through the command", async (project) 
   project.fails(/no field 'veiws'/, "scan", "--select", "veiws");
   project.fails(/--begins-with needs a string/, "query", "Issue", ...repo, "--begins-with", "1");
   project.fails(/lacks the range/, "generate", "stepfunctions", "newest");
+  project.ok("delete-all", "newest", ...repo, "--to", "1", "--yes");
+  assert.deepEqual(numbers("newest", ...repo, "--limit", "9"), [undefined, 10, 2]);
+});
+
+testInFolder("a pattern that is edited does not keep a key that hides items", async (project) => {
+  const open = `mine: {entities: [Issue], by: ["author:lower"], where: 'state == "open"', per_second: 1}`;
+  const first = design(project, issues("creates_per_second: 50, bytes: 900", open));
+  const exact = "  exact: {entities: [Issue], by: [author]}\n";
+  const widened = design(project, first.replace(/where: "[^\n]*open\\""(, )?/, ""));
+  design(project, widened + exact);
+  await project.startEngine();
+  for (const [number, state, author] of [
+    [1, "open", "Ann"],
+    [2, "shut", "ann"],
+  ])
+    project.create("Issue", { owner: "o", repo: "r", number, state, author, views: 0, body: "" });
+  assert.equal(project.items("query", "mine", "author=ann").length, 2);
+  assert.equal(project.items("query", "exact", "author=ann").length, 1);
+});
+
+testInFolder(
+  "a row from an index that lacks its key's fields is put back whole",
+  async (project) => {
+    const busy = "mine: {entities: [Issue], by: [author], per_second: 900}";
+    const other = "\n  texts: {entities: [Issue], by: [body], count: true}";
+    assert.match(design(project, issues("creates_per_second: 1", busy + other)), /project: \[_mtv/);
+    await project.startEngine();
+    project.create("Issue", { owner: "o", repo: "r", number: 1, author: "a", views: 0, body: "b" });
+    assert.equal(project.shell('"$0" query mine author=a | "$0" put Issue -').status, 0);
+    assert.equal(project.ok("scan", "Issue", "--where", 'owner == "o"', "--count").stdout, "1\n");
+  },
+);
+
+testInFolder("shards are by a field that new items differ in", (project) => {
+  const text = design(
+    project,
+    `monotable: 1
+table: {name: Docs}
+entities:
+  Doc:
+    identity: [id, version]
+    expect: {creates_per_second: 4000}
+    fields: {id: {type: string, generate: ulid}, version: {type: int, default: 1}, at: timestamp}
+patterns:
+  latest: {entities: [Doc], by: [], range: at, limit: 5}
+`,
+  );
+  assert.match(text, /\{id:shard/);
+  project.write("monotable.yaml", text.replace("{id:shard", "{version:shard"));
+  assert.match(project.ok("check").stdout, /4,000 write[^]*too few values, and end .*\{id:shard/);
 });
 
 for (const [terms, message] of [

@@ -120,6 +120,8 @@ test("a query gives what the library's does, a page at a time", async () => {
     [6, "events", { project: "q" }],
     [6, "events", { project: "q", limit: 4, reverse: true }],
     [0, "events", { project: "nobody" }],
+    [6, "latest_events", { project: "q", limit: 4 }],
+    [6, "latest_events", { project: "q", reverse: true }],
     [4, "events", { project: "q", from: early, to: late, limit: 3 }],
     [5, "events", { project: "q", from: early }],
     [2, "events", { project: "q", to: early }],

@@ -44,6 +44,15 @@ test("queries give what the library's do", async () => {
     [1, "notes", { topic: "q", from: 41 }],
   ])
     assert.equal(await assertQuery(pattern, input), count);
+  const notes = (await output("notes", { topic: "q" })).items;
+  assert.deepEqual(
+    (await output("top_notes", { topic: "q" })).items,
+    notes.toReversed().slice(0, 2),
+  );
+  assert.deepEqual(
+    (await output("top_notes", { topic: "q", reverse: true, limit: 3 })).items,
+    notes.slice(0, 3),
+  );
   const { cursor } = await output("notes", { topic: "q", limit: 1 });
   for (const other of [
     { topic: "r", cursor },

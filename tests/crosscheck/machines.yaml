@@ -142,6 +142,8 @@ patterns:
   big_orders: {entities: [Order], by: [], range: placed_at, index: gsi2}
   notes: {entities: [Note], by: [topic], range: n}
   events: {entities: [Event], by: [project], range: at}
+  latest_events: {entities: [Event], by: [project], range: at, order: descending, consistent: true}
+  top_notes: {entities: [Note], by: [topic], range: n, order: descending, limit: 2}
   events_by_size: {entities: [Event], by: [project], range: n}
   events_by_amount: {entities: [Event], by: [at], range: amount, index: ranks}
   one_customer: {entities: [Customer], by: [customer_id]}

@@ -107,6 +107,8 @@ TEST_F(Patterns, GiveAParentAndItsNewestChildrenInOneRequest) {
   ASSERT_EQ(next.items.size(), 2);
   EXPECT_EQ(std::get<Card>(next.items[0]).number, 3);
   EXPECT_EQ(run(mt::read<newest>("t", "b").at_least(5)).items.size(), 2);
+  EXPECT_EQ(run(mt::erase_all(mt::read<newest>("t", "b"))), 2);
+  EXPECT_TRUE(run(mt::get<boards>("t", "b")));
 }
 
 TEST_F(Patterns, CountFilterAndSelect) {
@@ -140,6 +142,8 @@ TEST_F(Patterns, FollowANestedMemberThroughEveryChange) {
 TEST_F(Patterns, WalkTimeBucketsUnderOneCursor) {
   const auto page = run(mt::read<latest>());
   EXPECT_THAT(numbers(page), ElementsAre(5, 4, 3));
+  EXPECT_THAT(numbers(run(mt::read<latest>().at_most(at("2019-01-01")))), IsEmpty());
+  EXPECT_TRUE(fails(db.run(mt::read<latest>().at_least(start + days(20))), errc::invalid_command));
   const auto window = mt::read<between_days>().between(start, start + days(9)).limit(3);
   const auto first = run(window);
   EXPECT_THAT(numbers(first), ElementsAre(1, 2, 3));

@@ -84,10 +84,12 @@ TEST_P(BothWays, WriteTheSameFieldOptionsAndClaims) {
 
 TEST_P(BothWays, WriteTheSameLayoutOfAnotherLibrary) {
   const std::string email = GetParam() ? "e-mail" : "e_mail";
-  expect_same(mt::create<every::guests>({"G1", "7", "a@b", {std::byte{1}}}),
-              kit::data::whole_write_from(
-                  write_kind::create, file.entity("Guest"),
-                  R"({"id": "G1", "seat": "7", "photo": "AQ==", ")" + email + R"(": "a@b"})"));
+  const std::string town = GetParam() ? "post town" : "post_town";
+  expect_same(
+      mt::create<every::guests>({"G1", "7", "a@b", {std::byte{1}}, every::Address{"Oslo"}}),
+      kit::data::whole_write_from(write_kind::create, file.entity("Guest"),
+                                  R"({"id": "G1", "seat": "7", "photo": "AQ==", "home": {")" +
+                                      town + R"(": "Oslo"}, ")" + email + R"(": "a@b"})"));
 }
 
 TEST_P(BothWays, ReadTheSame) {

@@ -13,6 +13,7 @@ table:
     recent: {key: [lsi], local: true}
     wide: {key: [[region, shelf], [bin]]}
 types:
+  Address: {post town: {type: string, stored_as: t}}
   Line: {sku: {type: string, stored_as: s}, unit price: decimal, parts: list<Line>}
 entities:
   Sales Order:
@@ -61,11 +62,14 @@ entities:
   Guest:
     key: ["G#{id:without(:)}", "{seat:pad(4,x)}"]
     shares_keys: true
+    identity: [id, seat]
+    indexes: {by-status: ["T#{home.post town:lower}", G]}
     fields:
       id: {type: string, format: lower}
       seat: string
       e-mail: {type: string, unique: {claim: ["_unique#{e-mail:raw}", "_unique#"], marked_as: _Unique}}
       photo: {type: binary, format: base64}
+      home: optional<Address>
   Shelf:
     key: ["SHELF#{shelf-id}", SHELF]
     fields:
@@ -80,7 +84,7 @@ entities:
     links:
       shelf: {to: Shelf, by: [on-shelf], on_delete: cascade}
     fields:
-      on-shelf: string
+      on-shelf: {type: string, references: Shelf}
       slot: {type: int, sequence: shelf.last-slot}
       net-weight: decimal
       sign: {type: string, copy: shelf.sign-text}
@@ -89,3 +93,8 @@ patterns:
   by status: {entities: [Sales Order], by: [status], range: placed, per_second: 0.5, items: 20}
   big orders: {entities: [Sales Order], by: [], range: total, index: big}
   account: {entities: [class, Sales Order], by: [customer-id]}
+  newest boxes: {entities: [Shelf, Box], by: [on-shelf], range: slot, order: descending, limit: 5}
+  big since: {entities: [Sales Order], by: [], range: total, where: "total >= 1000 and status != 'on hold'", count: true}
+  recent totals: {entities: [Sales Order], by: [customer-id], range: placed, since: 2027-01-01, select: [total, customer-id], consistent: true}
+  by start: {entities: [Sales Order], by: [customer-id, status], prefix: order_id, may_filter: true, index: table}
+  guests of: {entities: [Guest], by: ["home.post town:lower"]}

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include <algorithm>
 #include "monotable/detail/schema/pattern_spec.hpp"
 
 namespace monotable::detail {
@@ -158,18 +159,14 @@ constexpr bool choose_direction(const pattern_spec& pattern, pattern_route& rout
   };
   route.starts_at_end = pattern.order != range_order::of_key &&
                         (pattern.order == range_order::descending) != is_descending(first);
-  for (const entity_spec& entity : pattern.members) {
-    if (!is_head(pattern, entity)) {
-      if (pattern.order != range_order::of_key && is_descending(entity) != is_descending(first))
-        return false;
-      continue;
-    }
+  return std::ranges::all_of(pattern.members, [&](const entity_spec& entity) {
+    if (!is_head(pattern, entity))
+      return pattern.order == range_order::of_key || is_descending(entity) == is_descending(first);
     if (route.walks() || entity.home->key_of(route.index).sort_size() != 1) return false;
     const std::string_view own = label_after(entity, route);
     const std::string_view theirs = label_after(first, route);
-    if (own.starts_with(theirs) || (own > theirs) != route.starts_at_end) return false;
-  }
-  return true;
+    return !own.starts_with(theirs) && (own > theirs) == route.starts_at_end;
+  });
 }
 
 /// Whether a filter may test the terms that the route's key does not take.

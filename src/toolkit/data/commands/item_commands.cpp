@@ -317,12 +317,13 @@ void select_fields(read_spec& read, const std::vector<std::string>& fields) {
 void add_where(read_spec& read, std::string_view expression) {
   std::optional<error> refusal;
   std::erase_if(read.sources, [&](read_spec::source& source) {
+    if (source.is_head) return false;
     const auto filter = attempt([&] { return parse_condition(*source.entity, expression); });
     if (filter) source.filter = source.filter && *filter;
     if (!filter && !refusal) refusal = filter.error();
     return !filter;
   });
-  if (read.sources.empty()) fail(refusal.value());
+  if (std::ranges::all_of(read.sources, &read_spec::source::is_head)) fail(refusal.value());
 }
 
 }  // namespace monotable::toolkit::data

@@ -147,6 +147,13 @@ double census::values_in_use(const entity_model& entity, term_list terms) const 
   return items >= 1 ? std::min(count, items) : count;
 }
 
+double census::variety_of(const entity_model& entity, const field_spec& field) const {
+  if (starts_alike(field, {})) return 1;
+  if (field.role == field_role::generated) return unknown_count;
+  const double ranked = is_number(field.kind) ? 256 : 1e6;
+  return std::min(values_in_use(entity, {&field}), ranked);
+}
+
 double census::busiest_writes(const entity_model& entity, const term_list& terms,
                               const write_traffic& traffic) const {
   const double partitions = values_in_use(entity, terms);

@@ -49,6 +49,9 @@ class census {
   [[nodiscard]] double values_of(const entity_model& entity, term_list terms) const;
   /// The same for the values that traffic goes to at one time, which is to one day of many.
   [[nodiscard]] double values_in_use(const entity_model& entity, term_list terms) const;
+  /// How many values the field has among the items of one moment. Where that is not known, it is a
+  /// figure that ranks generated ids first, and numbers, which often start from 1, last.
+  [[nodiscard]] double variety_of(const entity_model& entity, const field_spec& field) const;
   /// The write units a second on the busiest partition, if these terms make the partition key.
   [[nodiscard]] double busiest_writes(const entity_model& entity, const term_list& terms,
                                       const write_traffic& traffic) const;

@@ -35,9 +35,29 @@ std::optional<std::string> obstacle_in(const entity_model& entity, const field_s
   return std::nullopt;
 }
 
+/// Entities share a key only if all of them map the case of its values, or none does.
+std::optional<std::string> obstacle_in_case(const access_pattern& pattern, std::string_view text) {
+  name_list mapping;
+  name_list keeping;
+  for (const entity_model* entity : pattern.entities) {
+    const pattern_term term = term_in(pattern, entity->spec, text);
+    if (term.field.empty() || term.is_any_case) continue;
+    const bool maps = entity->field(term.field).case_in_key != letter_case::kept;
+    (maps ? mapping : keeping).push_back(entity->spec.name);
+  }
+  if (mapping.empty() || keeping.empty()) return std::nullopt;
+  return fmt::format(
+      "{0} is in any case in the key of {1}, but not in that of {2}. Ask for \"{0}:lower\".", text,
+      in_prose(mapping), in_prose(keeping));
+}
+
 }  // namespace
 
 std::optional<std::string> obstacle_to(const access_pattern& pattern) {
+  for (const std::string_view text : pattern.by) {
+    if (auto obstacle = obstacle_in_case(pattern, text)) return obstacle;
+  }
+  if (auto obstacle = obstacle_in_case(pattern, pattern.range)) return obstacle;
   for (const entity_model* entity : pattern.entities) {
     term_list terms = all_terms(pattern, *entity);
     if (!pattern.range.empty() && !is_head(pattern, entity->spec)) {

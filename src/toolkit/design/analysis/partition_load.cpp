@@ -11,14 +11,6 @@ namespace {
 
 constexpr std::size_t most_shards = 256;
 
-std::size_t shards_of(const entity_model& entity, std::string_view index) {
-  std::size_t shards = 1;
-  for (const attribute_model* attribute : partition_side(entity.key(index))) {
-    for (const key_part& part : attribute->parts) shards = std::max(shards, part.shards);
-  }
-  return shards;
-}
-
 class load_list {
  public:
   load_list(const census& counts, const table_usage& usage)
@@ -79,7 +71,15 @@ class load_list {
     if (is_new) loads.emplace_back(index);
     partition_load& load = loads[found->second];
     add_once(load.entities, &entity);
-    load.shards = std::max(load.shards, shards_of(entity, index));
+    for (const attribute_model* attribute : partition_side(entity.key(index))) {
+      for (const attribute_model::part& part : attribute->parts) {
+        if (part.shards == 0) continue;
+        const auto in_use = static_cast<std::size_t>(
+            std::min(static_cast<double>(part.shards), counts_.variety_of(entity, *part.source)));
+        load.shards = std::max(load.shards, in_use);
+        load.has_idle_shards = load.has_idle_shards || in_use < part.shards;
+      }
+    }
     return load;
   }
 

@@ -48,6 +48,8 @@ struct partition_load {
   double write_units = 0;
   double fetch_units = 0;
   std::vector<reader> readers{};
+  /// Whether a key has more shards than its field has values. `shards` counts only those in use.
+  bool has_idle_shards = false;
   /// The index whose queries fetch the most from it.
   std::string_view fetching_index{};
 

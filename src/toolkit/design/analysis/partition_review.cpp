@@ -20,9 +20,7 @@ const field_model* field_to_shard_by(const census& counts, const entity_model& e
       (!index.empty() && last.primary))
     return nullptr;
   const term_list given = partition_terms(entity, index);
-  const auto variety = [&](const field_model* field) {
-    return counts.values_in_use(entity, {field});
-  };
+  const auto variety = [&](const field_model* field) { return counts.variety_of(entity, *field); };
   const field_model* best = nullptr;
   for (const field_model* field : entity.key_fields) {
     if (std::ranges::contains(given, field)) continue;
@@ -42,15 +40,18 @@ std::string cure_for(const census& counts, const partition_load& load) {
   std::vector<std::string> endings;
   for (const entity_model* entity : load.entities) {
     const field_model* field = field_to_shard_by(counts, *entity, load.index);
-    if (field == nullptr || counts.values_in_use(*entity, {field}) < static_cast<double>(shards))
+    if (field == nullptr || counts.variety_of(*entity, *field) < static_cast<double>(shards))
       continue;
     const std::string whose = load.entities.size() > 1 ? concat(" of ", entity->spec.name) : "";
     endings.push_back(
         fmt::format("the partition key{} with #{{{}:shard({})}}", whose, field->name, shards));
   }
-  if (!load.is_hot(shards) && load.shards > 1)
+  if (!load.is_hot(shards) && load.has_idle_shards && endings.size() == load.entities.size())
+    return "remove the shard part, whose field has too few values, and end " +
+           join(endings, ", and ");
+  if (!load.is_hot(shards) && load.shards > 1 && !load.has_idle_shards)
     return fmt::format("change shard({}) to shard({})", load.shards, shards);
-  if (!load.is_hot(shards) && endings.size() == load.entities.size())
+  if (!load.is_hot(shards) && !load.has_idle_shards && endings.size() == load.entities.size())
     return "end " + join(endings, ", and ");
   if (load.writes_on(load.shards) >= partition_write_limit) {
     return fmt::format(

@@ -93,7 +93,7 @@ class reviewer {
                     "items that it should return, name that with `index`"));
       return;
     }
-    const std::string fix = concat(pattern.index.empty() ? "" : "remove `index`, and ",
+    const std::string fix = concat(pattern.named_index.empty() ? "" : "remove `index`, and ",
                                    pattern.consistent ? "remove `consistent`, and " : "",
                                    "run `monotable design` for a key that holds just its items");
     if (has_unbounded_filter(counts_, pattern, route)) {

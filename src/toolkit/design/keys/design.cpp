@@ -86,7 +86,7 @@ class designer {
   }
 
   [[nodiscard]] std::string why_unplaced(const access_pattern& pattern) const {
-    if (!pattern.index.empty() || pattern.is_on_table) {
+    if (!pattern.named_index.empty() || pattern.is_on_table) {
       return concat("it names ", place_name(pattern.index),
                     ", whose keys do not serve it and cannot be changed. Remove `index`, and "
                     "another will be found.");
@@ -266,7 +266,6 @@ table_design design_table(const std::string& text, const std::string& file,
                           const price_list& prices) {
   schema_editor start(text, file);
   add_link_patterns(start);
-  name_sparse_indexes(start);
   join_collections(start);
   for (setbacks known;;) {
     if (std::optional<table_design> design = designer(start, file, prices, known).run())

@@ -81,10 +81,16 @@ class item_adviser {
         bytes -= static_cast<double>(field.stored_name.size() - short_name_bytes);
       }
     }
+    const bool is_projected =
+        std::ranges::any_of(entity.groups, [&entity](const attribute_group& group) {
+          return !group.index.empty() &&
+                 entity.home().index_named(group.index).projected() == projection::include;
+        });
     std::vector<std::string> steps;
     if (!doubled.empty()) steps.push_back(concat("make ", in_prose(doubled), " `key_only`"));
     if (!long_named.empty())
-      steps.push_back(concat("give ", in_prose(long_named), " two letters with `stored_as`"));
+      steps.push_back(concat("give ", in_prose(long_named), " two letters with `stored_as`",
+                             is_projected ? " and in each `project`" : ""));
     if (steps.empty() || bytes <= 0) return;
     advice_.push_back(
         {saving_at(sized, bytes), concat("in ", entity.spec.name, ", ", join(steps, ", and "),

@@ -39,6 +39,27 @@ std::ptrdiff_t hot_partitions(const census& counts) {
                                [](const partition_load& load) { return load.is_hot(load.shards); });
 }
 
+/// Whether the pattern gives a term exactly, to a key that another reads in any case.
+bool takes_key_of_any_case(const schema_file& schema, const access_pattern& pattern,
+                           const pattern_route& route) {
+  const auto asks_any_case = [&](const access_pattern& other, std::string_view text) {
+    const std::string any_case = concat(text, any_case_suffix);
+    return (std::ranges::contains(other.by, any_case) || other.range == any_case) &&
+           has(other.entities, pattern.entities.front()) && route_of(other).index == route.index;
+  };
+  const entity_model& first = *pattern.entities.front();
+  const auto is_blurred = [&](std::string_view text) {
+    const std::string_view name = field_in(pattern, first.spec, text);
+    if (name.empty() || first.field(name).case_in_key != letter_case::kept ||
+        is_case_format(first.field(name).stored_format))
+      return false;
+    return std::ranges::any_of(
+        schema.patterns, [&](const access_pattern& other) { return asks_any_case(other, text); });
+  };
+  return !route.index.empty() &&
+         (std::ranges::any_of(pattern.by, is_blurred) || is_blurred(pattern.range));
+}
+
 /// Of a pattern's entities, a host has a key in the index already, and a guest is to be given one.
 class joiner {
  public:
@@ -169,38 +190,9 @@ bool is_served(const schema_editor& file, const census& counts, const access_pat
       pattern.members, [&file](const entity_spec& entity) { return file.lacks_key(entity.name); });
   // Naming an index accepts whatever else the pattern reads there.
   return !(needs_primary_key && has_stand_in) &&
-         (!pattern.index.empty() ||
-          (is_exact(schema, pattern, route) && !has_unbounded_filter(counts, pattern, route)));
-}
-
-void name_sparse_indexes(schema_editor& file) {
-  const schema_file schema = file.load();
-  for (const access_pattern& pattern : schema.patterns) {
-    if (!pattern.has_where || !pattern.index.empty() || pattern.is_on_table || pattern.consistent)
-      continue;
-    const auto holds_just_its_items = [&](const secondary_index& index) {
-      // A filter that is bounded may have been chosen over an index that was made for another
-      // pattern.
-      if (std::ranges::contains(schema.patterns, index.name(), &access_pattern::index) &&
-          is_served(file, census(schema), pattern))
-        return false;
-      access_pattern named = pattern;
-      named.index = index.name();
-      const auto has_same_condition = [&](const entity_model* entity) {
-        const bool is_sparse =
-            std::ranges::contains(entity->spec.sparse, index.name(), &sparse_spec::index);
-        return is_sparse != where_for(pattern, *entity).empty() &&
-               filter_for(pattern, *entity, index.name()).empty() &&
-               has_no_unasked_optional(pattern, entity->spec, index.name());
-      };
-      return is_exact(schema, named, route_of(named)) &&
-             std::ranges::all_of(pattern.entities, has_same_condition);
-    };
-    const auto* const found = std::ranges::find_if(schema.home->indexes(), holds_just_its_items);
-    if (found != schema.home->indexes().end())
-      file.explain_pattern(pattern.name, "That index holds just its items.", "index",
-                           found->name());
-  }
+         (!pattern.named_index.empty() ||
+          (is_exact(schema, pattern, route) && !takes_key_of_any_case(schema, pattern, route) &&
+           !has_unbounded_filter(counts, pattern, route)));
 }
 
 void join_collections(schema_editor& file) {

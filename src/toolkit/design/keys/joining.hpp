@@ -12,10 +12,6 @@ bool is_free_in(const entity_model& entity, const secondary_index& index);
 /// Whether the keys that the file has so far give the pattern's items and no others.
 bool is_served(const schema_editor& file, const census& counts, const access_pattern& pattern);
 
-/// Has each pattern with a `where` name the sparse index that holds just its items, if there is
-/// one.
-void name_sparse_indexes(schema_editor& file);
-
 /// Where a pattern reads some entities that have a partition already and some that have no key
 /// there, puts the latter in that partition too, if no other pattern suffers. That needs no index.
 void join_collections(schema_editor& file);

@@ -179,10 +179,10 @@ class slot_layout {
       for (const entity_model* entity : group.entities) {
         const field_model* best = nullptr;
         const auto variety = [&](const field_model* one) {
-          return counts_.values_in_use(*entity, {one});
+          return counts_.variety_of(*entity, *one);
         };
         for (const field_model* field : entity->key_fields) {
-          if (!has(keys_[entity].fields, field) &&
+          if (!has(keys_[entity].fields, field) && variety(field) > 1 &&
               (best == nullptr || (takes_most_varied && variety(field) >= variety(best))))
             best = field;
         }

@@ -93,17 +93,9 @@ void key_writer::write_slot(schema_editor& written, std::size_t slot) {
     new_keys_[{index, key.entity->spec.name}] = &needs.reliefs[key.leader];
   }
   for (const key_need* need : needs.needs) {
-    if (need->pattern != nullptr) name_index(written, *need, index);
+    if (need->pattern != nullptr) places_[need->pattern->name] = index;
   }
   if (slot == 0) write_local_indexes(written, keys);
-}
-
-void key_writer::name_index(schema_editor& written, const key_need& need,
-                            const std::string& index) {
-  places_[need.pattern->name] = index;
-  const auto is_sparse = [](const key_need::member& member) { return !member.when.empty(); };
-  if (std::ranges::any_of(need.members, is_sparse))
-    written.explain_pattern(need.pattern->name, "That index holds just its items.", "index", index);
 }
 
 /// A pattern that declares no order would follow a key that sorts in reverse.

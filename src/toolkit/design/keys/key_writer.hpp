@@ -50,7 +50,6 @@ class key_writer {
   [[nodiscard]] std::optional<field_sequence> parent_partition(const entity_model& entity) const;
   void write_slot(schema_editor& written, std::size_t slot);
   void write_local_indexes(schema_editor& written, const std::vector<laid_key>& primary_keys);
-  void name_index(schema_editor& written, const key_need& need, const std::string& index);
   static void keep_plain_order(schema_editor& written, const slot_needs& slot, const laid_key& key);
 
   context from_;

@@ -68,18 +68,12 @@ const field_model* need_maker::model_of(const access_pattern& pattern, const ent
                                         std::string_view text) {
   const pattern_term term = term_in(pattern, entity.spec, text);
   const field_model& field = entity.field(term.field);
-  // Entities share a partition only if all of them map the case of its values.
-  const bool is_any_case =
-      term.is_any_case || std::ranges::any_of(pattern.entities, [&](const entity_model* other) {
-        const std::string_view name = field_in(pattern, other->spec, text);
-        return !name.empty() && other->field(name).case_in_key != letter_case::kept;
-      });
   const bool maps_case =
       field.case_in_key != letter_case::kept || is_case_format(field.stored_format);
-  if (term.member.empty() && (!is_any_case || maps_case)) return &field;
+  if (term.member.empty() && (!term.is_any_case || maps_case)) return &field;
 
   const std::string name = concat(term.field, term.member.empty() ? "" : ".", term.member,
-                                  is_any_case ? any_case_suffix : "");
+                                  term.is_any_case ? any_case_suffix : "");
   const auto [entry, is_new] = terms_.try_emplace({&entity, name});
   field_model& model = entry->second;
   if (is_new) {

@@ -64,8 +64,8 @@ bool open_slots::add_needs(slot_problem& problem, std::vector<key_need> needs,
     if (!fits_table(need, more_identity)) allowed.reset(0);
     if (need.pattern->consistent || need.pattern->is_on_table || need.is_for_table)
       allowed &= slot_set().set(0);
-    if (!need.pattern->index.empty())
-      allowed &= slot_set().set(home_.index_position(need.pattern->index) + 1);
+    if (!need.pattern->named_index.empty())
+      allowed &= slot_set().set(home_.index_position(need.pattern->named_index) + 1);
     for (const key_need::member& member : need.members) {
       for (std::size_t i = 0; i < home_.indexes().size(); ++i) {
         if (!is_free_in(*member.entity, home_.indexes()[i])) allowed.reset(i + 1);

@@ -42,7 +42,10 @@ class pattern_loader {
     if (has_faults()) return;
     load_where();
     in_.problems.check(*entry_.key, [this] { check_pattern(pattern_); });
-    if (!has_faults()) schema_.patterns.push_back(std::move(pattern_));
+    if (has_faults()) return;
+    pattern_.named_index = pattern_.index;
+    find_sparse_index();
+    schema_.patterns.push_back(std::move(pattern_));
   }
 
  private:
@@ -165,6 +168,29 @@ class pattern_loader {
                 entity->spec.name, "the fields of `where` must have one type in all the entities");
       }
     });
+  }
+
+  [[nodiscard]] bool holds_just_matches(const entity_model& entity, std::string_view index) const {
+    const bool is_sparse = std::ranges::contains(entity.spec.sparse, index, &sparse_spec::index);
+    return is_in_index(entity.spec, index) && is_sparse != where_for(pattern_, entity).empty() &&
+           filter_for(pattern_, entity, index).empty() &&
+           has_no_unasked_optional(pattern_, entity.spec, index);
+  }
+
+  /// Conditions cannot be compared while compiling, so a declaration in C++ has to name that index.
+  void find_sparse_index() {
+    if (!pattern_.has_where || !pattern_.index.empty() || pattern_.is_on_table) return;
+    for (const secondary_index& index : schema_.home->indexes()) {
+      const auto suits = [&](const entity_model* entity) {
+        return holds_just_matches(*entity, index.name());
+      };
+      if ((pattern_.consistent && !index.is_local()) ||
+          !std::ranges::all_of(pattern_.entities, suits))
+        continue;
+      pattern_.index = index.name();
+      if (route_of(pattern_).found) return;
+      pattern_.index = {};
+    }
   }
 
   schema_file& schema_;

@@ -21,6 +21,8 @@ inline constexpr std::string_view table_word = "table";
 struct access_pattern : pattern_spec {
   /// The models of its `members`.
   std::vector<const entity_model*> entities{};
+  /// The index that the file names. `index` may also be a sparse one that was found for `where`.
+  std::string_view named_index{};
 };
 
 /// Keeps whatever a schema's parts borrow.
