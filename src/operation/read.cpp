@@ -244,7 +244,8 @@ class read_run {
       wanted = std::min(wanted, share);
     }
     if (one.resume.empty())
-      wanted += std::ranges::count(spec_.sources, true, &read_spec::source::is_head);
+      wanted += static_cast<std::size_t>(
+          std::ranges::count(spec_.sources, true, &read_spec::source::is_head));
     if (evaluated_ > sink_.count && passed_over_) {
       // Ask for twice as many as the rate of matches so far suggests are needed.
       const std::size_t evaluated_per_match = (evaluated_ + sink_.count) / (sink_.count + 1);

@@ -42,7 +42,7 @@ condition where_for(const pattern_spec& pattern, const entity_model& entity) {
 
 condition filter_for(const pattern_spec& pattern, const entity_model& entity,
                      std::string_view index) {
-  condition where = where_for(pattern, entity);
+  const condition where = where_for(pattern, entity);
   if (where.empty() || index.empty() || has_custom(where)) return where;
   const auto group = std::ranges::find(entity.groups, index, &attribute_group::index);
   const bool is_needless =
@@ -85,7 +85,7 @@ read_spec query_along(const pattern_spec& pattern, const pattern_route& route,
       const pattern_term term = term_in(pattern, entity->spec, pattern.by[position]);
       filter = filter && path_to(term) == values.at(position);
     }
-    read.sources.push_back({entity, std::move(filter), is_head(pattern, entity->spec)});
+    read.sources.push_back({entity, filter, is_head(pattern, entity->spec)});
   }
   if (route.walks()) {
     const auto stamped = [&](const entity_model* entity) { return is_stamped(pattern, *entity); };

@@ -82,7 +82,11 @@ random_model::random_model(unsigned seed, const size& wanted) {
     made.fields.emplace_back("zbody");
     if (wanted.has_rates) made.expected = some_amounts(random, made.fields);
   }
+  add_patterns(wanted, random);
+}
 
+void random_model::add_patterns(const size& wanted, std::mt19937& random) {
+  const auto below = [&random](std::size_t limit) { return random() % limit; };
   for (std::size_t i = 0; i < wanted.patterns; ++i) {
     pattern& made = patterns.emplace_back("p" + std::to_string(i));
     made.entities = {below(entities.size())};

@@ -51,5 +51,6 @@ struct random_model {
   std::string indexes;
 
  private:
+  void add_patterns(const size& wanted, std::mt19937& random);
   void add_options(pattern& made, std::mt19937& random) const;
 };

@@ -31,6 +31,7 @@ class item_adviser {
 
   std::vector<piece_of_advice> run() {
     std::vector<const entity_usage*> dearest;
+    dearest.reserve(usage_.entities.size());
     for (const entity_usage& sized : usage_.entities) dearest.push_back(&sized);
     std::ranges::stable_sort(dearest, std::greater(),
                              [this](const entity_usage* sized) { return cost_of(*sized); });

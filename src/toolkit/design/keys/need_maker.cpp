@@ -37,8 +37,8 @@ name_list attributes_needed(const access_pattern& pattern, const entity_model& e
   for (const field_model& field : entity.fields) {
     const bool is_returned = !pattern.counts && (pattern.select.empty() ||
                                                  std::ranges::contains(pattern.select, field.name));
-    if (field.known_from_key || !(is_returned || has(tested, &field) || &field == entity.expiry))
-      continue;
+    const bool is_needed = is_returned || has(tested, &field) || &field == entity.expiry;
+    if (field.known_from_key || !is_needed) continue;
     for (const path& location : field.locations)
       add_once(attributes, std::string_view(location.root()));
   }
