@@ -39,7 +39,7 @@ const overlap = (a, b) =>
   a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 for (const [name, model, entities, links, patterns] of [
-  ["shop", onlineShop, 10, 13, 16],
+  ["shop", onlineShop, 10, 14, 16],
   ["tracker", issueTracker(), 30, 39, 41],
 ]) {
   testInFolder(`the report of the ${name} is whole, in light and dark`, async (project) => {
