@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "operation/schema_leases.hpp"
+#include "toolkit/namespaces.hpp"
 
 namespace monotable::toolkit::operate {
 
