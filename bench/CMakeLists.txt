@@ -6,6 +6,9 @@ target_link_libraries(bench_monotable PRIVATE monotable::monotable)
 add_executable(bench_upkeep upkeep.cpp)
 target_link_libraries(bench_upkeep PRIVATE monotable::toolkit)
 
+add_executable(bench_fields fields.cpp)
+target_link_libraries(bench_fields PRIVATE monotable::monotable)
+
 add_executable(bench_fixtures fixtures.cpp)
 target_include_directories(bench_fixtures PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench_fixtures PRIVATE monotable::monotable OpenSSL::Crypto)

@@ -190,6 +190,14 @@ const sections = {
   upkeep() {
     execFileSync(`${build}/bench/bench_upkeep`, { stdio: "inherit" });
   },
+  fields() {
+    const keyring = `${rig.fixtures}/keys.json`;
+    execFileSync(`${build}/monotable`, ["keyring", "new", keyring]);
+    execFileSync(`${build}/bench/bench_fields`, {
+      stdio: "inherit",
+      env: { ...process.env, MONOTABLE_KEYRING: keyring },
+    });
+  },
 };
 
 for (const name of chosen.length > 0 ? chosen : Object.keys(sections)) await sections[name]();

@@ -1,12 +1,12 @@
 // What the schema record and relationships cost, on the local engine. It prints Markdown tables.
 
-#include <ctime>
 #include <format>
 #include <iostream>
 #include <monotable/toolkit/migration.hpp>
 #include <ranges>
 
 #include "entities.hpp"
+#include "turns.hpp"
 
 namespace {
 
@@ -34,33 +34,6 @@ constexpr auto copying_tasks = tasks.copy("team_name", "team.name");
 constexpr auto first_schema = mt::schema(shop, orders);
 constexpr auto moved_orders = orders.stored_as("total_cents", "cents");
 constexpr auto second_schema = mt::schema(shop, moved_orders);
-
-/// The client's CPU, in microseconds. The engine is another process.
-double cpu_of(const std::function<void()>& work) {
-  const std::clock_t start = std::clock();
-  work();
-  return static_cast<double>(std::clock() - start) * 1e6 / CLOCKS_PER_SEC;
-}
-
-/// Each way takes many short turns, so that drift meets all alike. Prints the median of each.
-void compare(std::string_view name, const std::vector<std::function<void()>>& ways) {
-  constexpr std::size_t turns = 61;
-  constexpr int calls = 40;
-  std::vector<std::vector<double>> samples(ways.size());
-  for (std::size_t turn = 0; turn < turns; ++turn) {
-    for (std::size_t i = 0; i < ways.size(); ++i) {
-      samples[i].push_back(cpu_of([&] {
-        for (int call = 0; call < calls; ++call) ways[i]();
-      }));
-    }
-  }
-  std::cout << "| " << name;
-  for (std::vector<double>& taken : samples) {
-    std::ranges::sort(taken);
-    std::cout << std::format(" | {:.0f}", taken[turns / 2] / calls);
-  }
-  std::cout << " |\n";
-}
 
 void compare_versions() {
   std::vector<mt::client> tables;

@@ -7,3 +7,5 @@ add_executable(order_totals order_totals.cpp)
 target_link_libraries(order_totals PRIVATE monotable::monotable)
 add_executable(code_host code_host.cpp)
 target_link_libraries(code_host PRIVATE monotable::monotable)
+
+add_subdirectory(help-desk)

@@ -54,6 +54,14 @@ check_headers() {
     --gcc-install-dir="$gcc_folder" -Wno-pragma-once-outside-header -x c++
 }
 
+# Its libraries are found by their own folder, so that libcurl and OpenSSL stay the system's.
+configure_traced_example() {
+  need_conda otel libopentelemetry-cpp=1.27.0
+  cmake --install build/test --prefix build/installed >/dev/null
+  cmake -S examples/opentelemetry -B build/traced -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    -DCMAKE_PREFIX_PATH="$root/build/installed" -Dopentelemetry-cpp_ROOT="$root/build/conda/otel"
+}
+
 run_lint() {
   need "${clang_packages[@]}" clang-format-19 clang-tidy-22 shellcheck
   need_node_modules
@@ -71,13 +79,16 @@ run_lint() {
 
   configure lint "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
     -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON -DMONOTABLE_PRECOMPILE=OFF
-  # The command of the test build generates the header that two of the tests include.
+  # The command of the test build generates the headers that two tests and an example include.
   run_test -N >/dev/null
   cp -r build/test/tests/toolkit_{tests,user}_generated build/lint/tests
+  cp -r build/test/examples/help-desk/*_generated build/lint/examples/help-desk
   tidy_inputs | xargs -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint \
     2> >(grep -v 'warnings\? generated' >&2)
   configure_sdk_bench
-  clang-tidy-22 --quiet --extra-arg="--gcc-install-dir=$gcc_folder" -p build/sdk-bench bench/sdk/core_client.cpp
+  configure_traced_example
+  printf '%s\n' build/sdk-bench bench/sdk/core_client.cpp build/traced examples/opentelemetry/main.cpp |
+    xargs -n 2 -P 2 clang-tidy-22 --quiet --extra-arg="--gcc-install-dir=$gcc_folder" -p
 }
 
 # A unity build hides a missing include, and a static library hides two functions of one name.
@@ -141,8 +152,10 @@ run_crosscheck() {
   need_conda duckdb duckdb-cli
   need_conda tofu opentofu terraform-provider-aws=6.46.0
   need_node_modules
+  configure_traced_example
+  build traced
   bash tests/crosscheck/on_moto.sh build/conda/moto/bin build/test/tests/engine_tests
   MONOTABLE_PROGRAM=$root/build/test/monotable DUCKDB_PROGRAM=$root/build/conda/duckdb/bin/duckdb \
     MOTO_PYTHON=$root/build/conda/moto/bin/python TOFU_PROGRAM=$root/build/conda/tofu/bin/tofu \
-    node --test tests/crosscheck/*.test.js
+    TRACED_PROGRAM=$root/build/traced/traced_shop node --test tests/crosscheck/*.test.js
 }

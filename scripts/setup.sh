@@ -5,7 +5,8 @@
 build_packages=(ninja-build ca-certificates libcurl4-openssl-dev libssl-dev libsimdjson-dev
   libdeflate-dev libunistring-dev libyaml-cpp-dev libfmt-dev libsqlite3-dev zlib1g-dev libcsv-dev
   libcli11-dev nlohmann-json3-dev libcpp-httplib-dev pkg-config sqlite3)
-test_packages=("${build_packages[@]}" git libgtest-dev libgmock-dev librapidcheck-dev libasio-dev)
+test_packages=("${build_packages[@]}" git libgtest-dev libgmock-dev librapidcheck-dev libasio-dev
+  libhttp-parser-dev)
 with_tests=(-DMONOTABLE_BUILD_TESTS=ON -DMONOTABLE_WERROR=ON -DMONOTABLE_PRECOMPILE=ON)
 
 # Installs Debian packages on Debian 12. Elsewhere it only names them.

@@ -22,6 +22,8 @@ foreach(suite unit engine guarantees client toolkit simulation)
   target_link_libraries(${suite}_tests PRIVATE test_support)
   gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${suite} TIMEOUT 600)
 endforeach()
+add_test(NAME EngineTests.UnderFaults COMMAND engine_tests --gtest_brief=1)
+set_tests_properties(EngineTests.UnderFaults PROPERTIES LABELS engine TIMEOUT 600 ENVIRONMENT MONOTABLE_TEST_FAULTS=1)
 target_compile_definitions(client_tests PRIVATE LAMBDA_PROGRAM="$<TARGET_FILE:lambda>")
 # Asio 1.22 does not see that clang has coroutines.
 target_compile_definitions(client_tests PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
@@ -55,6 +57,11 @@ set_tests_properties(example.code_host PROPERTIES LABELS examples PASS_REGULAR_E
 add_test(NAME example.change_feed
   COMMAND bash ${PROJECT_SOURCE_DIR}/examples/change-feed/feed.sh $<TARGET_FILE:monotable_cli>)
 set_tests_properties(example.change_feed PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "o1\\|paid\\|120\n$")
+
+add_test(NAME example.help_desk_units COMMAND help_desk_tests)
+add_test(NAME example.help_desk COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/examples/help_desk.test.js $<TARGET_FILE:help_desk>)
+set_tests_properties(example.help_desk_units example.help_desk PROPERTIES LABELS examples TIMEOUT 120
+  ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
 
 add_executable(package_user package/main.cpp)
 target_link_libraries(package_user PRIVATE monotable::monotable)

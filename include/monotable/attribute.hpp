@@ -85,6 +85,15 @@ class attribute {
     return attribute<Owner, Member>(place().joined(member.place()));
   }
 
+  /// Leads to one alternative of a variant, which has no value while the variant holds another:
+  /// `attr<&Order::payment>.as<Card>()[attr<&Card::last4>]`.
+  template <class Alternative>
+  [[nodiscard]] attribute<Owner, std::optional<Alternative>> as() const {
+    static_assert(detail::is_variant<plain> && std::is_constructible_v<plain, Alternative>,
+                  "monotable: as() takes an alternative of a variant");
+    return attribute<Owner, std::optional<Alternative>>(place()[tag_of<Alternative>::name]);
+  }
+
   /// These test whether the item has a value at this place.
   [[nodiscard]] condition_on<Owner> exists() const {
     return condition_on<Owner>(monotable::exists(place()));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reports of finished calls, for logs and metrics. Set a hook in `client_options::on_call`.
+// Reports of calls, for logs, metrics and traces. Set hooks in `client_options`.
 
 #include <chrono>
 #include <functional>
@@ -8,23 +8,53 @@
 #include <string>
 #include <string_view>
 
+#include <any>
 #include "monotable/error.hpp"
 #include "monotable/usage.hpp"
 
 namespace monotable {
 
+/// Which call a report is about. It holds no item data.
+///
+/// Lifetime: what it refers to is valid only until the hook returns.
+struct call_info {
+  /// The command's name, such as "query".
+  std::string_view operation;
+  /// The entity's name. Those of a collection or a transaction are joined by `+`. It is empty for
+  /// untyped commands, and for batches that mix entities.
+  std::string_view entity;
+  /// The index that was read, or empty if there was none.
+  std::string_view index;
+  /// The table's deployed name. It is empty for a batch that mixes entities.
+  std::string_view table;
+  /// What `call_options::label` was given.
+  std::string_view label;
+  /// The call's own copy of what `call_options::context` was given. It is never null. A hook may
+  /// put something else there, such as a span, which the call's later hooks then find.
+  std::any* context;
+};
+
+/// One attempt at one request.
+///
+/// Lifetime: what it refers to is valid only until the hook returns.
+struct request_report {
+  call_info call;
+  /// AWS's name for the request, such as "UpdateItem".
+  std::string_view operation;
+  /// The time from sending it until its reply came, or it was given up.
+  std::chrono::microseconds latency;
+  /// The HTTP status, or 0 if no reply came.
+  int status;
+  /// The server's name for the error, such as "ThrottlingException", or empty if there was none.
+  std::string_view aws_type;
+  std::string_view request_id;
+};
+
 /// What one finished call did. It holds no item data, except that the error's text may quote a key
 /// or a value.
 ///
 /// Lifetime: its texts and its error are valid only until the hook returns.
-struct call_report {
-  /// The command's name, such as "query".
-  std::string_view operation;
-  /// The entity's name. A collection's entities are joined by `+`. It is empty for untyped
-  /// commands, and for transactions and batches.
-  std::string_view entity;
-  /// The index that was read, or empty if there was none.
-  std::string_view index;
+struct call_report : call_info {
   /// How long the whole call took, retries and waits included.
   std::chrono::microseconds latency;
   /// What this call alone cost.

@@ -51,6 +51,23 @@ class client {
     return from(detail::start_local(file, options, MONOTABLE_ENGINE_PATH));
   }
 
+  /// Returns a client that can read and write only this tenant's items, and can read those of
+  /// entities that have no tenant. It shares this client's connections. See docs/tenants.md.
+  ///
+  /// Errors: its calls give `wrong_tenant` for any other item, for untyped commands, raw parameters
+  /// and custom actions, and for `settle` and commands on the table itself. They all give that if
+  /// `tenant` is empty, or if this client is already another tenant's.
+  ///
+  /// Cost: it sends nothing, and is cheap enough to call for each request that a service handles.
+  [[nodiscard]] client for_tenant(std::string tenant) const {
+    return client(detail::for_tenant(runtime_, std::move(tenant)));
+  }
+
+  /// For tests: makes one later call of this client, or of any copy, fail in the chosen way.
+  void fail_next(planned_failure failure) const {
+    detail::fail_next(*runtime_, std::move(failure));
+  }
+
   /// Runs a command, and blocks until it is done. A request that fails is sent again where that is
   /// safe and may help.
   ///

@@ -42,6 +42,15 @@ struct members {};
 template <class Enum>
 struct enumerators {};
 
+/// Specialize this to give a struct another tag than its own name, where it is an alternative of a
+/// `std::variant`:
+///
+///     static constexpr std::string_view name = "card";
+template <class T>
+struct tag_of {
+  static constexpr std::string_view name = detail::type_name<T>();
+};
+
 /// Names one member in a `members` list, and perhaps the name and format that it is stored with.
 /// Templates and `attr` still know it by its C++ name.
 template <auto Pointer>

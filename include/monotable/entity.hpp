@@ -155,6 +155,8 @@ class entity_declaration {
                                                        format stored_format) const {
     entity_declaration next = *this;
     detail::check_format(stored_format, next.field(name).kind, name);
+    detail::require(!next.field(name).is_encrypted(), name,
+                    "an encrypted field has no other format");
     next.field(name).stored_format = stored_format;
     return next;
   }
@@ -171,6 +173,16 @@ class entity_declaration {
     return next;
   }
 
+  /// Encrypts a field with the client's keyring. Where it is unique, or is a string in the key of
+  /// an index, a keyed hash stands for it. See docs/encryption.md.
+  ///
+  /// Errors: with no key, reading the field or writing its item gives `key_unavailable`.
+  ///
+  /// Cost: it adds 46 bytes to the value. DynamoDB cannot see that, so a write that tests it or
+  /// computes with it reads the item first.
+  [[nodiscard]] constexpr entity_declaration encrypted(std::string_view name) const {
+    return stored_as(name, format::encrypted);
+  }
   /// Gives the value that a field reads as when it is not stored, and that an empty optional is
   /// written as.
   [[nodiscard]] constexpr entity_declaration default_value(std::string_view name,

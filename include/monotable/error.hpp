@@ -95,6 +95,10 @@ enum class errc : std::uint8_t {
   parent_missing,
   /// The item cannot be erased, moved or made again while it has children.
   has_children,
+  /// A tenant's client was asked for something that is not that tenant's alone.
+  wrong_tenant,
+  /// An encrypted field needs a key that the client does not have.
+  key_unavailable,
 };
 
 /// Returns the enumerator's own spelling, such as "stale_revision". The text lives as long as the
@@ -102,6 +106,14 @@ enum class errc : std::uint8_t {
 std::string_view to_string(errc code);
 
 struct unfinished_command;
+
+/// Why DynamoDB throttled a request, in its own words.
+struct throttling_reason {
+  /// Such as "IndexWriteKeyRangeThroughputExceeded".
+  std::string reason;
+  /// The ARN of the table or index.
+  std::string resource;
+};
 
 /// A failure: a stable code, and where it happened. Its texts may quote a key or a value, but never
 /// a credential. A text that does not apply is empty.
@@ -141,6 +153,8 @@ class error {
   [[nodiscard]] const std::string& aws_type() const;
   /// Returns the id that the server gave the request.
   [[nodiscard]] const std::string& request_id() const;
+  /// For `throttled`, returns the limits that were met, where DynamoDB has named them.
+  [[nodiscard]] const std::vector<throttling_reason>& throttling_reasons() const;
   /// In a transaction or batch, returns the position of the command that failed, from 0.
   [[nodiscard]] std::optional<std::size_t> command_index() const;
 

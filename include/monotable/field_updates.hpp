@@ -3,13 +3,14 @@
 #include <type_traits>
 
 #include "monotable/attribute.hpp"
+#include "monotable/detail/typed/entity_checks.hpp"
 #include "monotable/update_expression.hpp"
 
 namespace monotable {
 
 /// The methods by which an update, of one item or of many, says what is to change. `Self` is the
 /// command's own class, and `T` the entity's struct.
-template <class Self, class T>
+template <class Self, class T, class Key = detail::no_fixed_key>
 class field_updates {
   template <class Type>
   using plain = detail::required_t<Type>;
@@ -81,7 +82,32 @@ class field_updates {
     return adding(update_expression().remove_from_set(place(target), set_members<Type>(removed)));
   }
 
+  /// These only explain that an update cannot change its item's key.
+  template <auto Member, class Given = int>
+    requires(Key::has(detail::member_name<Member>))
+  [[nodiscard]] Self set(const field_attribute<Member>& /*target*/, const Given& /*given*/) const {
+    return refuse_key_field<Member>();
+  }
+  template <auto Member, class Given = int>
+    requires(Key::has(detail::member_name<Member>))
+  [[nodiscard]] Self increment(const field_attribute<Member>& /*target*/,
+                               const Given& /*given*/ = 1) const {
+    return refuse_key_field<Member>();
+  }
+  template <auto Member, class Given = int>
+    requires(Key::has(detail::member_name<Member>))
+  [[nodiscard]] Self decrement(const field_attribute<Member>& /*target*/,
+                               const Given& /*given*/ = 1) const {
+    return refuse_key_field<Member>();
+  }
+
  private:
+  template <auto Member>
+  [[nodiscard]] Self refuse_key_field() const {
+    static_assert(!Key::has(detail::member_name<Member>),
+                  "monotable: an update cannot change a field of the primary key; use move_item");
+    return adding({});
+  }
   [[nodiscard]] Self adding(const update_expression& actions) const {
     return static_cast<const Self&>(*this).apply(actions);
   }

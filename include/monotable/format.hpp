@@ -37,6 +37,8 @@ enum class format : std::uint8_t {
   base64,
   /// Compressed, in a binary attribute.
   gzip,
+  /// Encrypted, in a binary attribute. Only an entity's own field can be.
+  encrypted,
 };
 
 }  // namespace monotable

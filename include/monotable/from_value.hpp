@@ -6,6 +6,10 @@
 
 namespace monotable {
 
+/// Whether `T` is stored as the same kind of value that `Plain` is, such as a string or an integer.
+template <class T, class Plain>
+inline constexpr bool is_stored_like = detail::kind_of<T> == detail::kind_of<Plain>;
+
 /// Converts a dynamic value to any type that a field can have, as reading a stored item would.
 ///
 /// Errors: it gives `invalid_value` if the value does not fit the type, or the error of a codec's

@@ -86,4 +86,10 @@ get_command<detail::value_of<Entity>> get_by(const detail::named_value<Members>&
   return get_command<detail::value_of<Entity>>(std::move(spec));
 }
 
+/// This only explains that a command takes an entity's declaration, and not its struct.
+template <class T, class... Arguments>
+auto get(const Arguments&... /*arguments*/) {
+  detail::refuse_struct_for_entity<T>();
+}
+
 }  // namespace monotable

@@ -21,7 +21,8 @@ namespace monotable {
 /// Threads: it is immutable, so any number of threads may read one.
 class operand {
  public:
-  /// What an operand is: a value, a path, or one of DynamoDB's functions.
+  /// What an operand is: a value, a path, or one of DynamoDB's functions. Only the library can
+  /// evaluate `merge`, which applies a merge patch to the value at a path.
   enum class kind : std::uint8_t {
     literal,
     path,
@@ -29,7 +30,8 @@ class operand {
     if_not_exists,
     list_append,
     sum,
-    difference
+    difference,
+    merge
   };
 
   operand(value literal);

@@ -12,8 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include <any>
 #include "monotable/call_report.hpp"
 #include "monotable/credentials.hpp"
+#include "monotable/faults.hpp"
 #include "monotable/usage.hpp"
 
 namespace monotable {
@@ -78,10 +80,23 @@ struct client_options {
   /// The time that is written into items, and that expiry is judged by. It is taken as it is. With
   /// none, the system's clock is used, corrected where the server's shows it to be wrong.
   std::function<timestamp()> clock{};
+
+  /// Is called as each call starts, on the caller's thread, even if the call is asynchronous. It
+  /// must not throw.
+  std::function<void(const call_info&)> on_start{};
+  /// Is called after each attempt at a request, on the thread that runs the call. It must not
+  /// throw.
+  std::function<void(const request_report&)> on_request{};
+
+  /// The file with the keys for encrypted fields, in place of `MONOTABLE_KEYRING`.
+  std::string keyring{};
+
+  /// Makes the local engine as hard on a program as DynamoDB may be. Only `client::local` takes it.
+  std::optional<fault_mode> faults{};
 };
 
-/// The time limit, cancellation and accounting of one call. By default a call has none of them. The
-/// methods that set something return a changed copy.
+/// The time limit, cancellation, accounting and tracing of one call. By default a call has none of
+/// them. The methods that set something return a changed copy.
 ///
 /// Errors: a call that runs out of time fails with `deadline_exceeded`, and one that is stopped
 /// fails with `cancelled`. A write that had been sent by then fails with `outcome_unknown` instead.
@@ -115,6 +130,22 @@ class call_options {
     return next;
   }
 
+  /// Names the call in reports, such as after the route or the job that makes it.
+  [[nodiscard]] call_options label(std::string text) const {
+    call_options next = *this;
+    next.label_ = std::move(text);
+    return next;
+  }
+  /// Carries anything of yours to the client's hooks, such as the span that the call belongs to.
+  [[nodiscard]] call_options context(std::any carried) const {
+    call_options next = *this;
+    next.context_ = std::move(carried);
+    return next;
+  }
+
+  /// These return what the two methods of the same names were given.
+  [[nodiscard]] const std::string& label() const { return label_; }
+  [[nodiscard]] const std::any& context() const { return context_; }
   /// Returns the `usage` that the call adds to, or null.
   [[nodiscard]] usage* used() const { return used_; }
   /// Returns the token that `cancel_on` was given.
@@ -131,6 +162,8 @@ class call_options {
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
   std::optional<std::chrono::milliseconds> timeout_;
   std::stop_token stop_;
+  std::string label_;
+  std::any context_;
 };
 
 }  // namespace monotable

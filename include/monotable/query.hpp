@@ -48,4 +48,10 @@ auto scan() {
   return detail::target_for<EntitiesAndIndex...>::scan();
 }
 
+/// This only explains that a command takes an entity's declaration, and not its struct.
+template <class T, class... Arguments>
+auto query(const Arguments&... /*arguments*/) {
+  detail::refuse_struct_for_entity<T>();
+}
+
 }  // namespace monotable

@@ -7,6 +7,7 @@
 #include "monotable/command.hpp"
 #include "monotable/detail/schema/link_rules.hpp"
 #include "monotable/detail/schema/schema_rules.hpp"
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "monotable/detail/typed/sinks.hpp"
 #include "monotable/entity.hpp"
 
@@ -26,6 +27,7 @@ struct table_schema {
   /// These check one more declaration against the earlier ones, and list it. They are for `schema`.
   constexpr void add(const detail::entity_spec& entity) {
     detail::check_entity(entity);
+    detail::check_tenancy(entity);
     entities.push_back(entity);
     detail::check_newest_entity(*home, entities);
   }
@@ -56,8 +58,10 @@ constexpr table_schema<sizeof...(Declarations)> schema(const table& home,
   (whole.add(detail::spec_of(declarations)), ...);
   detail::check_relationships(whole.entities);
   for (const detail::entity_spec& entity : whole.entities) {
-    for (const detail::link_spec& link : entity.links)
+    for (const detail::link_spec& link : entity.links) {
       detail::check_route_to_children(whole.entities, entity, link);
+      detail::check_tenant_link(whole.entities, entity, link);
+    }
   }
   return whole;
 }
@@ -111,6 +115,28 @@ class settle_command
 ///
 /// Cost: it takes 16 queries, and then what the work does.
 inline settle_command settle(const table& home) { return settle_command({&home}); }
+
+/// What `erase_tenant` makes. Its result is the number of stored items that it erased, the
+/// library's own included.
+class erase_tenant_command
+    : public command_base<erase_tenant_command, detail::tenant_erasure_spec, detail::count_sink> {
+ public:
+  using command_base::command_base;
+};
+
+/// Makes a command that erases all that the table holds of one tenant: its items, expired ones
+/// too, and their claims and receipts. Stop the tenant's writers first. It is not atomic, and
+/// running it again finishes it.
+///
+/// Errors: it gives `invalid_command` if the table declares no tenant, `index_not_ready` while a
+/// migration is under way, and `contention` if new items keep coming.
+///
+/// Cost: it scans the whole table twice, and takes a write for each item.
+template <std::size_t Count>
+erase_tenant_command erase_tenant(const table_schema<Count>& whole, std::string tenant) {
+  return erase_tenant_command(
+      {whole.home, {whole.entities.begin(), whole.entities.end()}, std::move(tenant)});
+}
 
 /// Makes a command that deletes the table and all of its items, and waits until it is gone.
 ///

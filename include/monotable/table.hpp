@@ -204,6 +204,14 @@ class table {
     return next;
   }
 
+  /// Names the field that says which tenant an item belongs to. Each entity that has it must start
+  /// every partition key and every unique scope with it. See `client::for_tenant`.
+  [[nodiscard]] constexpr table tenant(std::string_view field) const {
+    detail::require(!field.empty(), name_, "the tenant is a field's name");
+    table next = *this;
+    next.tenant_ = field;
+    return next;
+  }
   /// Gives the table a stream of its changes.
   [[nodiscard]] constexpr table stream(stream_view view = stream_view::new_and_old_images) const {
     table next = *this;
@@ -225,6 +233,9 @@ class table {
   [[nodiscard]] constexpr std::string_view marker_attribute() const { return marker_; }
   /// Returns the name that `time_to_live` was given, which is empty if it was not called.
   [[nodiscard]] constexpr std::string_view expiry_attribute() const { return expiry_; }
+
+  /// Returns the name that `tenant` was given, which is empty if it was not called.
+  [[nodiscard]] constexpr std::string_view tenant_field() const { return tenant_; }
 
   /// Returns the position of the index named `name`, or the number of indexes if there is none.
   [[nodiscard]] constexpr std::size_t index_position(std::string_view name) const {
@@ -252,6 +263,7 @@ class table {
   detail::bounded_list<secondary_index, 25> indexes_;
   std::string_view marker_ = "_type";
   std::string_view expiry_;
+  std::string_view tenant_;
   detail::bounded_list<std::string_view, 8> reserved_;
   stream_view stream_ = stream_view::none;
 };

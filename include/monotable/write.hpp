@@ -27,9 +27,9 @@ namespace monotable {
 /// as the old value of a unique field, makes a consistent read first, and starts again if another
 /// writer comes between. One that changes a claim is a transaction, with an action for each claim
 /// that it takes or releases. A write whose condition fails still costs its units.
-template <template <class, class> class Command, class T, class Sink>
-class write_base : public command_base<Command<T, Sink>, detail::write_spec, Sink> {
-  using self = Command<T, Sink>;
+template <template <class, class, class...> class Command, class T, class Sink, class... More>
+class write_base : public command_base<Command<T, Sink, More...>, detail::write_spec, Sink> {
+  using self = Command<T, Sink, More...>;
 
  public:
   using write_base::command_base::command_base;
@@ -54,11 +54,11 @@ class write_base : public command_base<Command<T, Sink>, detail::write_spec, Sin
   /// An untyped write that is sent as a transaction gives `invalid_command`.
   ///
   /// Cost: a write that is sent as a transaction must read the item first.
-  [[nodiscard]] Command<T, detail::optional_sink<detail::row<T>>> return_old() const {
+  [[nodiscard]] Command<T, detail::optional_sink<detail::row<T>>, More...> return_old() const {
     return returning_as<detail::optional_sink<detail::row<T>>>(detail::returning::old);
   }
   /// Makes the result `void`, which saves fetching and decoding the item.
-  [[nodiscard]] Command<T, detail::void_sink> return_nothing() const {
+  [[nodiscard]] Command<T, detail::void_sink, More...> return_nothing() const {
     return returning_as<detail::void_sink>(detail::returning::nothing);
   }
 
@@ -89,10 +89,10 @@ class write_base : public command_base<Command<T, Sink>, detail::write_spec, Sin
 
  private:
   template <class Other>
-  [[nodiscard]] Command<T, Other> returning_as(detail::returning returns) const {
+  [[nodiscard]] Command<T, Other, More...> returning_as(detail::returning returns) const {
     detail::write_spec changed = this->spec_;
     changed.returns = returns;
-    return Command<T, Other>(std::move(changed));
+    return Command<T, Other, More...>(std::move(changed));
   }
 };
 
@@ -115,6 +115,13 @@ class write_command : public write_base<write_command, T, Sink> {
   using write_command::write_base::write_base;
   /// The internal type that builds this command's part of the result of a transaction or batch.
   using member_sink = detail::void_sink;
+
+  /// Makes an erase fail with `not_found` if there is no such item, where it would do nothing.
+  ///
+  /// Cost: it cannot go in a BatchWriteItem request.
+  [[nodiscard]] write_command must_exist() const {
+    return this->with(&detail::write_spec::must_exist, true);
+  }
 };
 
 /// Makes a command that stores a new item.
@@ -239,6 +246,22 @@ class modification {
 template <const auto& Entity, class... Key>
 modification<detail::value_of<Entity>> modify(const Key&... key) {
   return modification<detail::value_of<Entity>>(detail::address_of<Entity>(key...));
+}
+
+/// These only explain that a command takes an entity's declaration, and not its struct.
+template <class T, class... Arguments>
+auto create(const Arguments&... /*arguments*/) {
+  detail::refuse_struct_for_entity<T>();
+}
+
+template <class T, class... Arguments>
+auto put(const Arguments&... /*arguments*/) {
+  detail::refuse_struct_for_entity<T>();
+}
+
+template <class T, class... Arguments>
+auto erase(const Arguments&... /*arguments*/) {
+  detail::refuse_struct_for_entity<T>();
 }
 
 }  // namespace monotable

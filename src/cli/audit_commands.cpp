@@ -87,6 +87,10 @@ outcome run_audit(workspace& work, const audit_arguments& given) {
   report(fmt::format("{} items audited{} ({})", totals.scanned,
                      options.repairs ? fmt::format(", {} repaired", totals.rewritten) : "",
                      work.meter.totals(totals.scanned, totals.used)));
+  const auto is_encrypted = [](const entity_model* entity) { return !entity->encrypted.empty(); };
+  if (!work.has_keyring() && std::ranges::any_of(schema.entities, is_encrypted))
+    report(
+        "With no keyring, the encrypted fields were not checked, nor were their keys and claims.");
   if (totals.busy_parents > 0) {
     report(fmt::format("The counts of {} were not checked, as their children kept changing.",
                        count_of(totals.busy_parents, "item")));

@@ -22,6 +22,8 @@ void add_global_options(CLI::App& app, global_options& to) {
       ->excludes(local);
   app.add_option("--profile", to.profile, "The AWS profile")->type_name("NAME");
   app.add_option("--region", to.region, "The AWS region")->type_name("NAME");
+  app.add_option("--tenant", to.tenant, "Read and write only this tenant's items")
+      ->type_name("NAME");
   app.add_flag("--dry-run", to.dry_run, "Show the first request, and send nothing");
   app.add_flag("--json", to.json, "Print JSON Lines on a terminal too");
   app.set_version_flag("--version", concat("monotable ", version()));
@@ -68,6 +70,15 @@ void check_places(const CLI::App& command) {
     }
   }
   for (const CLI::App* child : command.get_subcommands()) check_places(*child);
+}
+
+void check_suits_tenant(std::string_view command) {
+  const name_list suited{"get",    "create", "put",          "update",      "delete",
+                         "query",  "scan",   "update-all",   "delete-all",  "import",
+                         "export", "watch",  "erase-tenant", "generate iam"};
+  if (!has(suited, command))
+    fail(errc::invalid_command,
+         concat("`", command, "` cannot be held to one tenant, so it takes no --tenant"));
 }
 
 }  // namespace
@@ -131,8 +142,10 @@ outcome command_line::run(int argc, char** argv) {
     return outcome::wrong_usage;
   }
   check_places(app_);
+  const handler& handle = handlers_.at(&reached());
+  if (given.tenant) check_suits_tenant(given.command);
   workspace work(given);
-  return handlers_.at(&reached())(work);
+  return handle(work);
 }
 
 void add_repeated(CLI::App& command, const std::string& name, std::vector<std::string>& values,

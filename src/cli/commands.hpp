@@ -17,6 +17,7 @@ void add_migrate_commands(command_line& line);
 void add_audit_commands(command_line& line);
 void add_watch_commands(command_line& line);
 void add_generate_commands(command_line& line);
+void add_keyring_commands(command_line& line);
 void add_adopt_commands(command_line& line);
 
 }  // namespace monotable::cli

@@ -18,6 +18,7 @@ namespace {
 struct generate_options {
   std::string cpp_namespace, format, language, previous;
   std::vector<std::string> marks;
+  bool has_strong_ids = false;
   generate::policy_options policy;
   generate::machine_options machine;
 
@@ -102,6 +103,7 @@ outcome run_policy(workspace& work, const generate_options& given) {
   generate::policy_options options = given.policy;
   options.table = name_to_substitute(work);
   options.region = work.given.region;
+  options.tenant = work.given.tenant;
   return work.deliver(
       to_text(iam_policy(work.schema(), options), given.format_or(generate::file_format::json)));
 }
@@ -171,12 +173,13 @@ void add_generate_commands(command_line& line) {
     return command;
   };
 
-  add("cpp", "Print a header with the structs and declarations",
-      "  monotable generate cpp --namespace shop > shop.hpp",
-      [&](workspace& work) {
-        return work.deliver(generate::generate_cpp(work.schema(), to.cpp_namespace));
-      })
-      .add_option("--namespace", to.cpp_namespace, "By default the table's name and _table")
+  CLI::App& cpp = add("cpp", "Print a header with the structs and declarations",
+                      "  monotable generate cpp --namespace shop > shop.hpp", [&](workspace& work) {
+                        return work.deliver(generate::generate_cpp(work.schema(), to.cpp_namespace,
+                                                                   to.has_strong_ids));
+                      });
+  cpp.add_flag("--strong-ids", to.has_strong_ids, "Give each kind of id a type of its own");
+  cpp.add_option("--namespace", to.cpp_namespace, "By default the table's name and _table")
       ->type_name("NAME");
   for (CLI::App* command :
        {&add("cloudformation", "Print a CloudFormation or SAM template for the table",

@@ -23,6 +23,7 @@ struct item_options {
   bool reverse = false;
   bool consistent = false;
   bool upsert = false;
+  std::optional<std::string> patch;
 };
 
 /// The whole text, or each of its lines if it is JSON Lines.
@@ -49,7 +50,10 @@ write_spec keyed_write_from(std::string_view command, const entity_model& entity
     return write_of(write_kind::erase, returning::old, data::address_from(entity, given.query.key));
   write_spec update = write_of(given.upsert ? write_kind::upsert : write_kind::update,
                                returning::stored, data::address_from(entity, given.query.key));
-  update.changes = changes_from(entity, given.changes);
+  const bool is_only_patched = given.patch && given.changes.set.empty() &&
+                               given.changes.add.empty() && given.changes.remove.empty();
+  if (!is_only_patched) update.changes = changes_from(entity, given.changes);
+  if (given.patch) add_merge_patch(update, *given.patch, {});
   return update;
 }
 
@@ -72,6 +76,7 @@ outcome run_whole_writes(workspace& work, const item_options& given) {
   const write_kind kind = work.given.command == "put" ? write_kind::put : write_kind::create;
   const std::string text = given.item == "-" ? read_text("/dev/stdin", max_line_bytes) : given.item;
   const name_list objects = objects_in(text);
+  work.take_keys();
   const condition when =
       given.condition.empty() ? condition() : parse_condition(entity, given.condition);
 
@@ -201,6 +206,7 @@ void add_item_commands(command_line& line) {
                            "  monotable update Customer customer_id=c1 --set name=Bo --add age=1 "
                            "--add interests=go --if 'age < 99'");
   add_changes(update, to.changes);
+  update.add_option("--patch", to.patch, "Apply a JSON merge patch")->type_name("JSON");
   update.add_flag("--upsert", to.upsert, "Make the item if it is missing");
 }
 

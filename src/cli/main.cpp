@@ -61,6 +61,7 @@ outcome run_program(int argc, char** argv) {
     add_audit_commands(line);
     add_watch_commands(line);
     add_generate_commands(line);
+    add_keyring_commands(line);
     add_adopt_commands(line);
     const outcome status = line.run(argc, argv);
     flush_output();

@@ -92,6 +92,29 @@ outcome run_settle(workspace& work) {
   return outcome::success;
 }
 
+outcome run_tenant_erasure(workspace& work) {
+  if (!work.given.tenant) fail(errc::invalid_command, "name the tenant with --tenant");
+  tenant_erasure_spec erasure{work.schema().home, work.schema().specs(), *work.given.tenant, true};
+  erasure.limits.units_per_second = work.given.capacity;
+  discarding_sink counted;
+  if (const auto failure =
+          run(*work.client(), &erasure, counted, call_options().cancel_on(work.stop())))
+    fail(*failure);
+  const std::string subject =
+      concat(count_of(counted.count, "stored item"), " of the tenant ", printable(erasure.tenant));
+  if (counted.count == 0 || work.given.dry_run) {
+    report(counted.count == 0 ? "No items." : concat("This would delete ", subject, "."));
+    return outcome::success;
+  }
+  work.require_yes(concat("Delete ", subject, "?"));
+  erasure.only_counts = false;
+  discarding_sink erased;
+  const result<bool> ran = attempt([&] { return work.run(&erasure, erased); });
+  report(concat(count_of(erased.count, "stored item"), " deleted."));
+  if (!ran) fail(ran.error());
+  return outcome::success;
+}
+
 }  // namespace
 
 void add_many_item_commands(command_line& line) {
@@ -123,6 +146,10 @@ void add_many_item_commands(command_line& line) {
     add_capacity(*command, line.given);
     add_yes(*command, line.given);
   }
+  auto& tenant = line.add("erase-tenant", "Delete all that the table holds of one tenant",
+                          "  monotable --tenant acme erase-tenant", run_tenant_erasure);
+  add_capacity(tenant, line.given);
+  add_yes(tenant, line.given);
   line.add("settle", "Finish cascades and copies that other writes have left undone",
            "  monotable settle", run_settle);
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cli/commands.hpp"
+#include "cli/fault_server.hpp"
 #include "cli/manual.hpp"
 #include "toolkit/generate/common/json_schema.hpp"
 #include "toolkit/support/files/files.hpp"
@@ -64,10 +65,18 @@ outcome run_init(workspace& work) {
   return outcome::success;
 }
 
-outcome run_local(workspace& work, const int& port) {
+struct local_options {
+  int port = 8000;
+  std::optional<std::uint64_t> fault_seed;
+};
+
+outcome run_local(workspace& work, const local_options& given) {
   const std::stop_token& stop = work.stop();
-  local_engine engine({work.given.local_file, {}, bundled_engine(), port});
-  print(engine.promise_url() + "\n");
+  local_engine engine(
+      {work.given.local_file, {}, bundled_engine(), given.fault_seed ? 0 : given.port});
+  std::optional<fault_server> faults;
+  if (given.fault_seed) faults.emplace(engine, fault_mode{.seed = *given.fault_seed}, given.port);
+  print((faults ? faults->url() : engine.promise_url()) + "\n");
   flush_output();
   report("Give that to other programs as AWS_ENDPOINT_URL, with any credentials. Ctrl-C stops it.");
   std::mutex mutex;
@@ -86,12 +95,14 @@ outcome run_local(workspace& work, const int& port) {
 void add_setup_commands(command_line& line) {
   line.add("init", "Write a commented starter schema",
            "  monotable init\n  monotable --schema shop.yaml init", run_init);
-  int& port = line.keep<int>() = 8000;
+  auto& serving = line.keep<local_options>();
   auto& local = line.add("local", "Run the local engine for other programs",
-                         "  monotable local shop.db --port 8001", with(port, run_local));
+                         "  monotable local shop.db --port 8001", with(serving, run_local));
   local.add_option("file", line.given.local_file, "The database; in memory if there is none")
       ->type_name("FILE");
-  local.add_option("--port", port, "On 127.0.0.1; 8000 by default, and 0 for any")
+  local.add_option("--faults", serving.fault_seed, "Fail and lag as DynamoDB may, by this seed")
+      ->type_name("SEED");
+  local.add_option("--port", serving.port, "On 127.0.0.1; 8000 by default, and 0 for any")
       ->check(CLI::Range(0, 65535).description(""));
 
   auto& shell = line.keep<std::string>();

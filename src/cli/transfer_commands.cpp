@@ -67,6 +67,7 @@ convention::reading reading_named(const std::string& given, std::string_view fir
 data::import_options import_options_of(workspace& work, const transfer_options& given) {
   data::import_options options = given.importing;
   options.home = work.schema().home;
+  options.tenant = work.given.tenant;
   if (given.import_names.size() == 2)
     options.entity = &work.schema().entity(given.import_names.front());
   if (!given.fixed.empty()) {
@@ -232,6 +233,7 @@ outcome run_import(workspace& work, const transfer_options& given) {
   const rereadable_input input(file);
   options.input.path = input.path;
   if (!work.given.dry_run) work.client();  // A wrong setting should show before a long check.
+  work.take_keys();
   whole_import(work, file, options).finish();
   return outcome::success;
 }
@@ -239,6 +241,7 @@ outcome run_import(workspace& work, const transfer_options& given) {
 outcome run_export(workspace& work, const transfer_options& given) {
   const schema_file& schema = work.schema();
   data::export_options options = given.exporting;
+  options.tenant = work.given.tenant;
   require_local_path(options.path);
   const std::string& format = given.format;
   const std::string extension = fs::path(options.path).extension();
@@ -248,13 +251,14 @@ outcome run_export(workspace& work, const transfer_options& given) {
     options.format = data::export_format::sqlite;
   if (work.given.dry_run) {
     const read_spec scan = export_scan(schema, options);
-    if (options.source.empty()) work.show(&scan);
+    if (options.source.empty() && !options.tenant) work.show(&scan);
     return outcome::success;
   }
 
   const rereadable_input input(options.source);
   options.source = input.path;
-  const std::shared_ptr<runtime> client = options.source.empty() ? work.client() : nullptr;
+  const std::shared_ptr<runtime> client = options.source.empty() ? work.whole_table() : nullptr;
+  if (!client && options.decrypts) work.take_keys();
   const std::shared_ptr<const schema_record> record = client ? schema_record_of(work) : nullptr;
   data::job exporting = work.start_job(true);
   const data::export_counts counts =
@@ -334,6 +338,7 @@ void add_transfer_commands(command_line& line) {
       ->check(CLI::IsMember({"jsonl", "csv", "sqlite"}));
   out.add_option("--source", to.exporting.source, "Read an S3 export in place of the table")
       ->type_name("FOLDER");
+  out.add_flag("--decrypt", to.exporting.decrypts, "Write encrypted fields in plain text");
   add_segments(out, to.exporting.segments);
   out.add_option("--location", to.exporting.athena_location, "The S3 prefix to name in athena.sql")
       ->type_name("URL");

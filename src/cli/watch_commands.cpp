@@ -16,6 +16,7 @@ struct watch_arguments {
   std::string checkpoint, folder;
   bool from_start = false;
   bool until_idle = false;
+  bool decrypts = false;
 };
 
 /// One run of the command. Its checkpoint passes a change only once that is on the disk, or has
@@ -23,7 +24,11 @@ struct watch_arguments {
 class watcher final : public change_sink {
  public:
   watcher(workspace& work, const watch_arguments& given, stream_spec read)
-      : work_(work), given_(given), read_(std::move(read)), text_(read_.entities) {
+      : work_(work),
+        given_(given),
+        read_(std::move(read)),
+        text_(read_.entities,
+              given.decrypts ? data::encrypted_fields::decrypted : data::encrypted_fields::sealed) {
     if (!given.folder.empty()) files_.emplace(given.folder, data::table_names(read_.entities));
     if (!files_) output_.emplace(!given.checkpoint.empty(), work.stop());
     if (given.checkpoint.empty()) return;
@@ -33,6 +38,8 @@ class watcher final : public change_sink {
     std::set<std::string> filter;
     for (const std::string& name : given.entities)
       filter.emplace(work.schema().entity(name).spec.name);
+    // Another tenant's run would go on from it, and miss that tenant's earlier changes.
+    if (work.given.tenant) filter.emplace("--tenant " + *work.given.tenant);
     checkpoint_.emplace(given.checkpoint, std::move(filter));
     read_.from = checkpoint_->saved().value_or(read_.from);
   }
@@ -124,6 +131,7 @@ void add_watch_commands(command_line& line) {
       ->type_name("FILE");
   watch.add_option("--into", to.folder, "Append to one file for each entity in this folder")
       ->type_name("FOLDER");
+  watch.add_flag("--decrypt", to.decrypts, "Show encrypted fields in plain text");
   watch.add_flag("--until-idle", to.until_idle, "Stop once the stream has no more changes");
 }
 

@@ -10,6 +10,12 @@
 
 namespace monotable::cli {
 
+namespace {
+
+task<std::shared_ptr<keyring>> keys_of(session& call) { co_return call.settings.keys; }
+
+}  // namespace
+
 std::string bundled_engine() {
   std::error_code unknown;
   const auto installed = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() /
@@ -32,6 +38,23 @@ std::string workspace::table_name() {
 }
 
 const std::shared_ptr<runtime>& workspace::client() {
+  if (!given.tenant) return whole_table();
+  if (!tenants_client_) tenants_client_ = for_tenant(whole_table(), *given.tenant);
+  return tenants_client_;
+}
+
+void workspace::take_keys() {
+  const auto is_encrypted = [](const entity_model* entity) { return !entity->encrypted.empty(); };
+  if (real_keys_ || std::ranges::none_of(schema().entities, is_encrypted)) return;
+  if (has_keyring()) {
+    const keyring_file file = read_keyring_file(environment(keyring_variable));
+    keys_ =
+        file.kms_key.empty() ? std::make_shared<keyring>(file) : perform("open_keyring", keys_of);
+  }
+  real_keys_.emplace(keys_.get());
+}
+
+const std::shared_ptr<runtime>& workspace::whole_table() {
   if (client_) return client_;
   client_options options{
       .region = given.region, .endpoint = given.endpoint, .profile = given.profile};
@@ -59,7 +82,12 @@ void workspace::show(command_ref command) {
         schema().home->name(),
         {.record = first_record(*schema().home, schema().entities), .lease = usual_lease});
   }
-  const request first = first_request(settings, command, now()).value();
+  if (has_keyring())
+    settings.keys = std::make_shared<keyring>(read_keyring_file(environment(keyring_variable)));
+  // Nothing is sent, to KMS either.
+  if (settings.keys && !settings.keys->is_open())
+    settings.keys = std::make_shared<keyring>(stand_in_keyring().file());
+  const request first = first_request(settings, command, now(), given.tenant).value();
   print(
       printable(concat(R"({"operation":")", first.operation, R"(","request":)", first.body, "}")) +
       "\n");
@@ -70,14 +98,13 @@ bool workspace::run(command_ref command, result_sink& sink) {
     show(command);
     return false;
   }
-  send(command, sink);
+  send(*client(), command, sink);
   return true;
 }
 
-void workspace::send(command_ref command, result_sink& sink) {
-  const std::shared_ptr<runtime>& connected = client();
+void workspace::send(runtime& through, command_ref command, result_sink& sink) {
   const call_options options = call_options(used_).cancel_on(stop());
-  if (const auto failure = detail::run(*connected, command, sink, options)) fail(*failure);
+  if (const auto failure = detail::run(through, command, sink, options)) fail(*failure);
 }
 
 void workspace::require_settled(const usage& used) {
@@ -89,7 +116,7 @@ void workspace::require_settled(const usage& used) {
 
 void workspace::execute(const procedure& work) {
   void_sink nothing;
-  send(&work, nothing);
+  send(*whole_table(), &work, nothing);
 }
 
 void workspace::require_yes(std::string_view question) const {

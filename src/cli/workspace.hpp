@@ -8,6 +8,8 @@
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/operate/live_table/perform.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
+#include "transport/aws_settings.hpp"
+#include "transport/keyring_path.hpp"
 
 namespace monotable::cli {
 
@@ -20,6 +22,7 @@ struct global_options {
 
   std::string schema = "monotable.yaml";
   std::string table, local_file, endpoint, profile, region, output;
+  std::optional<std::string> tenant;
   bool dry_run = false;
   bool json = false;
   bool yes = false;
@@ -35,7 +38,12 @@ class workspace {
   explicit workspace(const global_options& parsed) : given(parsed) {}
 
   const schema_file& schema();
+  /// With --tenant, this is that tenant's client, and `whole_table` is not.
   const std::shared_ptr<runtime>& client();
+  const std::shared_ptr<runtime>& whole_table();
+  [[nodiscard]] static bool has_keyring() { return !environment(keyring_variable).empty(); }
+  /// Gives this thread the real keys, for rows that it decrypts outside of any call.
+  void take_keys();
   /// Takes over Ctrl-C, so ask for it only once nothing more is read from the user.
   const std::stop_token& stop();
   [[nodiscard]] std::string table_name();
@@ -70,11 +78,15 @@ class workspace {
   bool has_schema = true;
 
  private:
-  void send(command_ref command, result_sink& sink);
+  void send(runtime& through, command_ref command, result_sink& sink);
 
   std::optional<schema_file> schema_;
   std::optional<std::stop_token> stop_;
-  std::shared_ptr<runtime> client_;
+  std::shared_ptr<runtime> client_, tenants_client_;
+  std::shared_ptr<const keyring> keys_;
+  /// Calls have their client's keys. Outside of those, items are only shown, checked or measured.
+  keyring_scope stand_in_keys_{&stand_in_keyring()};
+  std::optional<keyring_scope> real_keys_;
   usage used_;
 };
 

@@ -23,6 +23,21 @@ std::optional<value> size_of(const value* subject) {
   }
 }
 
+/// As RFC 7396 has it.
+value with_patch(value target, const value& patch) {
+  if (patch.type() != value_type::map) return patch;
+  if (target.type() != value_type::map) target = item();
+  item& members = target.as_map();
+  for (const auto& [name, change] : patch.as_map()) {
+    if (change.is_null()) {
+      members.erase(name);
+    } else {
+      members[name] = with_patch(std::move(members[name]), change);
+    }
+  }
+  return target;
+}
+
 std::optional<value> evaluate(const operand& term, const item& attributes);
 
 value evaluate_present(const operand& term, const item& attributes) {
@@ -43,6 +58,9 @@ std::optional<value> evaluate(const operand& term, const item& attributes) {
       const value* found = find(attributes, term.place());
       return found != nullptr ? std::optional(*found) : std::nullopt;
     }
+    case operand::kind::merge:
+      return with_patch(evaluate(arguments[0], attributes).value_or(value()),
+                        arguments[1].literal());
     case operand::kind::if_not_exists: {
       auto found = evaluate(arguments[0], attributes);
       return found ? found : evaluate(arguments[1], attributes);

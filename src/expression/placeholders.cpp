@@ -47,6 +47,7 @@ std::string placeholders::add(const operand& term) {
   const std::string first = add(term.arguments().at(0));
   if (term.type() == size) return detail::concat("size(", first, ")");
   const std::string second = add(term.arguments().at(1));
+  if (term.type() == merge) return detail::concat("merge(", first, ", ", second, ")");
   if (term.type() == sum) return detail::concat(first, " + ", second);
   if (term.type() == difference) return detail::concat(first, " - ", second);
   return detail::concat(term.type() == list_append ? "list_append(" : "if_not_exists(", first, ", ",

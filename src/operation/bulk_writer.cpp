@@ -56,6 +56,8 @@ bool is_about_one_item(errc code) {
     case errc::engine_unavailable:
     case errc::schema_outdated:
     case errc::index_not_ready:
+    case errc::wrong_tenant:
+    case errc::key_unavailable:
     case errc::file_failed: return false;
   }
   return false;

@@ -2,6 +2,7 @@
 
 #include "monotable/detail/schema/link_rules.hpp"
 #include "operation/get.hpp"
+#include "operation/tenant_guard.hpp"
 #include "request/item_key.hpp"
 #include "schema/item_reading.hpp"
 #include "value/attempt.hpp"
@@ -48,6 +49,7 @@ void linked_parents::add(std::size_t position, const value_reader& child) {
   const auto [parent, is_new] = parents_.try_emplace(identity_of(*read_.home, value_reader(*key)));
   waiting_.emplace_back(position, &parent->second);
   if (!is_new) return;
+  if (call_.tenant) check_for_tenant(&get, *call_.tenant);
   get.consistent = read_.consistent;
   gets_.push_back(std::move(get));
   unread_.push_back(&parent->second);

@@ -14,9 +14,10 @@ namespace monotable::detail {
 /// What a command is, for errors and reports.
 struct command_label {
   std::string_view operation;
-  /// A collection's entities are joined by `+`. Empty for untyped and mixed commands.
+  /// Several entities are joined by `+`. Empty for untyped commands and mixed batches.
   std::string entity{};
   std::string_view index{};
+  const table* home = nullptr;
 };
 
 command_label label_of(command_ref command);
@@ -26,6 +27,6 @@ task<> start_operation(session& call, command_ref command, result_sink& sink);
 
 /// The first request that the command would send.
 result<request> first_request(const operation_settings& settings, command_ref command,
-                              timestamp now);
+                              timestamp now, std::optional<std::string> tenant = {});
 
 }  // namespace monotable::detail

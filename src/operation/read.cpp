@@ -11,6 +11,7 @@
 #include "request/cursor_codec.hpp"
 #include "request/item_key.hpp"
 #include "request/read_plan.hpp"
+#include "request/tenancy.hpp"
 #include "request/time_buckets.hpp"
 #include "schema/item_reading.hpp"
 #include "value/text.hpp"
@@ -260,7 +261,9 @@ class read_run {
     const std::string_view operation = spec_.is_scan ? "Scan" : "Query";
     response received = co_await send(
         call_, operation,
-        plan_.body(call_.context, number, one.range, one.resume, request_limit(one)), effect::read);
+        plan_.body(call_.context, number, one.range, one.resume,
+                   spec_.page_size && !spec_.limit ? spec_.page_size : request_limit(one)),
+        effect::read);
     if (received.refusal) fail(*received.refusal);
     one.page = std::move(received.body);
     if (!one.page["Items"]) fail(errc::service_failed, "the reply has no Items");
@@ -273,8 +276,12 @@ class read_run {
     evaluated_ += scanned;
     call_.used.items_read += scanned;
     const json_node end = one.page["LastEvaluatedKey"];
-    one.has_more_pages = static_cast<bool>(end);
-    if (end) {
+    // A partition of a table with no sort key has one item, so nothing follows it. Asked for what
+    // does, dynoxide gives that item again.
+    const bool has_only_item = scanned > 0 && !spec_.is_scan && spec_.index.empty() &&
+                               spec_.home->key().attributes.size() == 1;
+    one.has_more_pages = end && !has_only_item;
+    if (one.has_more_pages) {
       one.resume = end.as_item().to_item();
       one.entries.push_back(end);
     }
@@ -317,6 +324,16 @@ class read_run {
     return key && !one.range.contains(*key);
   }
 
+  /// Such an entry does not even become a position, which a cursor would show.
+  [[nodiscard]] bool is_hidden_from_tenant(const stream& one, const value_reader& stored) const {
+    if (spec_.sources.front().entity == nullptr) return false;
+    // A query's partition is the tenant's own.
+    if (!spec_.is_scan && one.needs_page()) return false;
+    const auto source = plan_.source_of(stored);
+    if (!source) return spec_.is_scan;
+    return !is_visible_to(call_.tenant.value(), *spec_.sources[*source].entity, stored);
+  }
+
   /// Takes entries in order, up to as many as could still be needed.
   std::vector<candidate> take_candidates() {
     std::vector<candidate> candidates;
@@ -327,6 +344,10 @@ class read_run {
       const value_reader stored = one.entries[one.next].as_item();
       ++one.next;
       if (was_taken_before(one, stored)) continue;
+      if (call_.tenant && is_hidden_from_tenant(one, stored)) {
+        passed_over_ = true;
+        continue;
+      }
       last_taken[*number] = stored;
       last_stream_ = *number;
       if (one.needs_page()) continue;  // That was the page's end, not an item.

@@ -328,6 +328,7 @@ class stream_round {
 }  // namespace
 
 task<> run_stream_read(session& call, const stream_spec& read, change_sink& sink) {
+  sink.tenant = call.tenant;
   if (read.event) {
     schema_leases leases(call);
     const std::vector<const entity_binding*> bindings = co_await current_bindings(leases, read);

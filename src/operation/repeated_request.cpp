@@ -27,9 +27,10 @@ task<bool> items_hold_given_values(session& call, std::span<const write_planner>
 
 }  // namespace
 
-task<std::optional<item>> read_receipt(session& call, const table& home,
+task<std::optional<item>> read_receipt(session& call, std::span<const write_planner> planners,
                                        const std::string& idempotency_key) {
-  const std::vector<wanted_item> wanted{{&home, receipt_key(home, idempotency_key)}};
+  const std::vector<wanted_item> wanted{
+      {planners.front().spec().address.home, receipt_key(planners, idempotency_key)}};
   const fetch_options options{.consistent = true};
   const fetched_items fetched = co_await fetch_items(call, wanted, options);
   const auto& receipt = fetched.items.front();

@@ -8,7 +8,7 @@
 
 namespace monotable::detail {
 
-task<std::optional<item>> read_receipt(session& call, const table& home,
+task<std::optional<item>> read_receipt(session& call, std::span<const write_planner> planners,
                                        const std::string& idempotency_key);
 
 /// Throws `idempotency_key_reused` unless the receipt is for the writes of `planners`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "operation/fetch.hpp"
+#include "operation/keyring_access.hpp"
 #include "operation/send.hpp"
 #include "request/bookkeeping.hpp"
 #include "value/text.hpp"
@@ -79,7 +80,26 @@ void schema_leases::add(const entity_model* entity) {
   if (entity == nullptr) return;
   // No write of a related entity can be planned without the record, even to be shown.
   const bool is_asked_for = call_.follows_schema && call_.settings.default_lease > milliseconds(0);
-  if (is_asked_for || entity->is_related()) add(entity->home());
+  if (!is_asked_for && !entity->is_related()) return;
+  add(entity->home());
+  if (entity->encrypted.empty() || !is_asked_for || !has_unconfirmed_keyring(entity->home()))
+    return;
+  for (lease& one : leases_) {
+    if (one.home->name() != entity->home().name()) continue;
+    // A lease that is not known is renewed, and that confirms the keyring.
+    if (one.held) superseded_.push_back(one.held->record);
+    one = {one.home, std::nullopt, true};
+  }
+}
+
+bool schema_leases::has_unconfirmed_keyring(const table& home) const {
+  return call_.settings.keys && !call_.settings.keys->is_confirmed_for(home.name());
+}
+
+task<> schema_leases::confirm_keyring_of(const table& home) {
+  session aside(call_.world, call_.settings, false);
+  co_await confirm_keyring(aside, home);
+  call_.used.schema_reads += aside.used.requests;
 }
 
 void schema_leases::add(const table& home) {
@@ -131,6 +151,9 @@ task<> schema_leases::read(std::size_t position) {
   held.record = co_await read_schema_record(aside, home, held.record);
   call_.used.schema_reads += aside.used.requests;
   held.lease = held.record ? held.record->head().lease : call_.settings.default_lease;
+  // Code that is behind may write encrypted fields without declaring any.
+  if (held.record && has_unconfirmed_keyring(home) && held.record->tree()->has_encrypted_fields())
+    co_await confirm_keyring_of(home);
   cache.store(home.name(), held);
   take(position, std::move(held));
 }
@@ -140,6 +163,7 @@ task<> schema_leases::renew(std::size_t position) {
   constexpr milliseconds longest_pause(50);
   const std::string_view name = leases_[position].home->name();
   schema_cache& cache = call_.settings.schemas;
+  if (leases_[position].needs_keyring) co_await confirm_keyring_of(*leases_[position].home);
   milliseconds pause(1);
   for (int reads = 0;;) {
     const moment now = call_.world.instant();

@@ -49,9 +49,12 @@ class schema_leases {
   struct lease {
     const table* home;
     std::optional<held_schema> held;
+    bool needs_keyring = false;
   };
 
   task<> renew(std::size_t position);
+  [[nodiscard]] bool has_unconfirmed_keyring(const table& home) const;
+  task<> confirm_keyring_of(const table& home);
   task<> read(std::size_t position);
   void take(std::size_t position, held_schema held);
 

@@ -67,6 +67,13 @@ failed_attempt diagnose(const reply& answer, const json_document& body) {
   error failure(found.code, std::move(cause));
   details_of(failure).aws_type = type;
   details_of(failure).request_id = answer.request_id;
+  // DynamoDB spells it with a small letter in a ThrottlingException alone.
+  for (const char* name : {"ThrottlingReasons", "throttlingReasons"}) {
+    for (const json_node one : body[name].elements()) {
+      details_of(failure).throttling_reasons.push_back(
+          {std::string(one["reason"].text()), std::string(one["resource"].text())});
+    }
+  }
   return {found.kind, std::move(failure)};
 }
 
@@ -203,6 +210,11 @@ task<response> send(session& call, std::string_view operation, std::string body,
     response received{answer.failure ? json_document() : json_document(*answer.body), std::nullopt,
                       may_have_run, answer.server_time};
     received.is_late = ends.is_late(call.world);
+    if (answer.fate != reply::outcome::unsent) {
+      call.world.note_attempt(
+          operation, answer,
+          answer.status == 200 ? "" : short_type(received.body["__type"].text()));
+    }
     if (answer.status == 200 && received.body.root().is_object()) {
       schedule.succeeded();
       if (call.context.reports_capacity) count_capacity(call, received.body, repeat);

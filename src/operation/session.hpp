@@ -15,17 +15,20 @@
 #include "operation/retry_policy.hpp"
 #include "operation/schema_cache.hpp"
 #include "request/request_body.hpp"
+#include "schema/keyring.hpp"
 
 namespace monotable::detail {
 
 /// AWS takes a request from a clock that is this far off.
 inline constexpr std::chrono::minutes largest_accepted_skew(15);
 
-enum class aws_service : std::uint8_t { dynamodb, streams, cloudformation };
+enum class aws_service : std::uint8_t { dynamodb, streams, cloudformation, kms };
 
 constexpr aws_service service_of(std::string_view operation) {
   if (operation == "DescribeStream" || operation == "GetShardIterator" || operation == "GetRecords")
     return aws_service::streams;
+  if (operation == "Decrypt" || operation == "GenerateDataKeyWithoutPlaintext")
+    return aws_service::kms;
   return operation == "DescribeStackResources" ? aws_service::cloudformation
                                                : aws_service::dynamodb;
 }
@@ -56,6 +59,8 @@ struct reply {
   bool worth_retrying = false;
   /// What the server's clock showed. Only a stream's replies give it.
   std::optional<timestamp> server_time{};
+  /// It is measured only where a hook wants it.
+  std::chrono::microseconds latency{};
 };
 
 /// A request to send after a delay, or with no operation, just the delay.
@@ -81,6 +86,9 @@ class carrier {
   /// Later, and never from within this call, fills in the answer and resumes the waiter.
   virtual void start(exchange& wanted) = 0;
   virtual void abandon(exchange& unwanted) = 0;
+  /// Hears of each request that was sent.
+  virtual void note_attempt(std::string_view /*operation*/, const reply& /*answer*/,
+                            std::string_view /*aws_type*/) {}
   /// The time to write into items.
   [[nodiscard]] virtual timestamp now() const = 0;
   /// How much `now` was moved to agree with the server's clock.
@@ -114,6 +122,8 @@ struct operation_settings {
   bool remembers_tokens = true;
   /// The lease on a table that has no schema record to name one. Zero if no record is to be read.
   std::chrono::milliseconds default_lease{};
+  /// Null if the client has none.
+  std::shared_ptr<keyring> keys;
   mutable schema_cache schemas;
   mutable std::atomic<segment_support> segments = segment_support::sound;
   mutable retry_quota quota;
@@ -178,6 +188,8 @@ class session {
   carrier& world;
   const operation_settings& settings;
   request_context context;
+  /// Set in a call of a tenant's client.
+  std::optional<std::string> tenant;
   /// What the call has used since the carrier last reported it.
   usage used;
   /// Capacity units of both kinds, over the whole call.

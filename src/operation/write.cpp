@@ -483,7 +483,7 @@ class write_run {
     const bool has_seen_any =
         !parents_.empty() || std::ranges::any_of(what_.planners, &write_planner::has_seen_item);
     if (!once_.key || !has_seen_any) std::rethrow_exception(failure);
-    const std::optional<item> receipt = co_await read_receipt(call_, *home_of(0), *once_.key);
+    const std::optional<item> receipt = co_await read_receipt(call_, what_.planners, *once_.key);
     if (!receipt) std::rethrow_exception(failure);
     co_await deliver_repeat(*receipt);
   }

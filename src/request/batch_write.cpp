@@ -12,7 +12,7 @@ namespace {
 bool may_be_batched(const write_spec& spec) {
   const entity_model* entity = spec.address.entity;
   return (spec.kind == write_kind::put || spec.kind == write_kind::erase) && spec.when.empty() &&
-         !spec.once.wanted && spec.parameters.empty() &&
+         !spec.must_exist && !spec.once.wanted && spec.parameters.empty() &&
          (entity == nullptr || (!entity->spec.shares_keys && !entity->is_related())) &&
          (entity == nullptr || !entity->has_guards() || (!spec.whole && entity->uniques.empty()));
 }

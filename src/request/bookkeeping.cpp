@@ -4,6 +4,7 @@
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "request/item_key.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/key_part_text.hpp"
 #include "value/attempt.hpp"
@@ -15,7 +16,7 @@ namespace {
 std::optional<std::string> claimed_text(const field_model& field, const item& fields) {
   const value* plain = find(fields, field.name);
   if (plain == nullptr || plain->is_null()) return std::nullopt;
-  return within(field.name, [plain] {
+  return within_field(field, [plain] {
     std::string text = plain_text(*plain);
     require_utf8(text);
     return text;
@@ -100,7 +101,10 @@ std::vector<item> claim_keys(const entity_model& entity, const unique_model& uni
   const auto claimed = claimed_text(*unique.field, fields);
   if (!claimed) return keys;
   std::string rest = claim_label(entity, unique);
-  append_escaped(rest, unique.ignore_case ? fold_case(*claimed) : *claimed, false);
+  const std::string folded = unique.ignore_case ? fold_case(*claimed) : *claimed;
+  append_escaped(
+      rest, unique.field->is_encrypted() ? keyed_hash(concat(mapped_scope, rest, folded)) : folded,
+      false);
   keys.push_back(bookkeeping_key(entity.home(), mapped_scope + rest, unique.field->name));
   if (given_scope != mapped_scope)
     keys.push_back(bookkeeping_key(entity.home(), given_scope + rest, unique.field->name));

@@ -7,6 +7,7 @@
 #include "monotable/detail/schema/stored_format.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
 #include "monotable/dynamodb_json.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/ledger.hpp"
@@ -209,6 +210,18 @@ item converted_write::take_whole(const write_action& put) {
   return after;
 }
 
+/// A move carries along the attributes that the program does not know.
+void converted_write::encrypt_undeclared_again(item& moved) const {
+  std::vector<std::string_view> done = owned_attributes(own());
+  for (const entity_version* version : {&binding_.version(), source_}) {
+    for (const field_model* field : encrypted_fields_in(*version)) {
+      if (has(done, field->stored_name)) continue;
+      done.push_back(field->stored_name);
+      encrypt_again({own().home(), value_reader(*live_)}, *field, moved);
+    }
+  }
+}
+
 item converted_write::stored_form(const item& after) {
   const entity_version* stored_in = live_ != nullptr ? source_ : nullptr;
   item stored =
@@ -343,6 +356,7 @@ write_plan converted_write::restate(write_plan inner, returning returns, bool wa
   std::optional<item> after;
   if (inner.arrival) {
     after = take_whole(*inner.arrival);
+    encrypt_undeclared_again(*after);
   } else if (inner.action.what == verb::put) {
     after = take_whole(inner.action);
   } else if (inner.action.what == verb::update) {

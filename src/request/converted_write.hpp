@@ -34,6 +34,7 @@ class converted_write {
   void take_conditions(const write_action& inner, write_action& outer);
   item take_changes(const update_expression& changes, write_action& outer);
   item take_whole(const write_action& put);
+  void encrypt_undeclared_again(item& moved) const;
   item stored_form(const item& after);
   bool keep_stamps(item& stored);
   void recompute_fields(const item& after, item& stored) const;

@@ -5,6 +5,7 @@
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/type_check.hpp"
@@ -118,6 +119,10 @@ class action_resolver {
         check_value(*target_.type, term.literal());
       return term;
     }
+    if (term.type() == operand::kind::merge) {
+      change_.remote = false;
+      return {term.type(), {read(arguments.at(0).place()).place, arguments.at(1)}};
+    }
     // DynamoDB takes no size in an update, and arithmetic only as the whole right-hand side.
     if (term.type() == operand::kind::size || std::ranges::any_of(arguments, is_arithmetic))
       change_.remote = false;
@@ -206,9 +211,12 @@ void field_changes::add(const update_action& action) {
              "one update cannot change a path twice, or a path and a part of it");
       }
     }
-    auto resolved = action_resolver(entity_, target, change).resolve(action);
+    auto resolved = concealing(
+        &field, [&] { return action_resolver(entity_, target, change).resolve(action); });
     if (!resolved) return;
     change.actions.push(std::move(*resolved));
+    // Only the library can tell that a variant would be left with exactly one alternative.
+    if (target.is_alternative) change.remote = false;
     if (!change.remote || change.outright) return;
     if (const path stored = stored_path(entity_, target.place); stored.is_nested()) {
       // Engines disagree on setting an element past a list's end, so the library does that itself.

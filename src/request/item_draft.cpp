@@ -5,6 +5,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_writing.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -61,7 +62,9 @@ void item_draft::write(const field_model& field, const value& plain) {
   } else if (plain.is_null() || is_empty_set(plain)) {
     remove(field.locations.front());
   } else {
-    write(field.locations.front(), within(field.name, [&] { return to_stored(field, plain); }));
+    write(field.locations.front(), within_field(field, [&] {
+            return to_stored_in({entity_.home(), value_reader(stored_)}, field, plain);
+          }));
   }
 }
 
@@ -80,15 +83,22 @@ item item_draft::read_inputs() {
   for (const field_model* field : entity_.inputs) {
     if (field->in_primary_key) add_once(wanted, field);
   }
-  std::erase_if(
-      wanted, [this](const field_model* field) { return find(carried_, field->name) != nullptr; });
+  std::erase_if(wanted, [this](const field_model* field) {
+    return find(carried_, field->name) != nullptr || (spares_encrypted_ && field->is_encrypted());
+  });
   item fields = read(wanted);
   fields.insert(carried_.begin(), carried_.end());
   return fields;
 }
 
 bool item_draft::is_left_alone(const attribute_model& attribute, const item& fields) const {
-  if (has(spared_, attribute.name)) return true;
+  const auto needs_key = [&attribute](const attribute_group& group) {
+    return has(group.attributes, &attribute) &&
+           std::ranges::any_of(group.parts, &field_model::is_encrypted);
+  };
+  if (has(spared_, attribute.name) ||
+      (spares_encrypted_ && std::ranges::any_of(entity_.groups, needs_key)))
+    return true;
   if (adds_bare_keys_ || !is_bare(attribute, fields)) return false;
   const value* key = find(stored_, attribute.name);
   return key == nullptr || *key == value(attribute.lead);

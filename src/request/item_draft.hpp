@@ -69,6 +69,8 @@ class item_draft {
     intent_.rebuilds_keys = true;
     spared_.assign(spared.begin(), spared.end());
   }
+  /// For want of a keyring: leaves alone the keys and claims that encrypted fields give.
+  void spare_encrypted() { spares_encrypted_ = true; }
   void ensure_claim(const unique_model& unique) { intent_.ensured.push_back(unique.field); }
 
   /// Writes the attributes that templates fill from `inputs`, apart from the primary key.
@@ -84,6 +86,7 @@ class item_draft {
   intent intent_;
   std::vector<std::string_view> spared_;
   bool adds_bare_keys_ = false;
+  bool spares_encrypted_ = false;
 };
 
 /// What a `rewrite` command does to the item that it finds. The planner then brings the revision,

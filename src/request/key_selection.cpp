@@ -49,6 +49,10 @@ class selector {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const part_model& part = key_.attributes[arguments[i].attribute]->parts[arguments[i].part];
       const bool is_used = i < query.parts.size() || (i == query.parts.size() && is_bounded);
+      if (is_used && i == query.parts.size() && part.is_hashed)
+        fail(errc::invalid_command,
+             "a key holds only a hash of an encrypted field, which has no order or prefix",
+             part.field);
       if (is_used && runs_into_next(part, part.source->kind))
         fail(errc::invalid_command,
              "the key does not show where this part ends, so a query cannot select by it; use a "

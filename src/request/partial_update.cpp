@@ -6,6 +6,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/type_check.hpp"
@@ -185,9 +186,9 @@ class update_builder {
     const value* plain = change.outright ? &*change.outright : find(after_, field.name);
     const bool absent =
         plain == nullptr || (plain->is_null() && sole_assignment(change) == nullptr);
-    const operand content = absent ? value() : within(field.name, [&] {
+    const operand content = absent ? value() : within_field(field, [&] {
       check_as_key(field, *plain);
-      return to_stored(field, *plain);
+      return to_stored_in({entity_.home(), value_reader(subject_.key)}, field, *plain);
     });
 
     if (field.storage == field_storage::packed) {
@@ -289,7 +290,7 @@ value settled_value(const field_model& field, const item& evaluated) {
   const value* found = find(evaluated, field.name);
   if (found == nullptr)
     return field.default_value.empty() ? value() : as_read_back(field, field.default_value.get());
-  within(field.name, [&] { check_value(*field.type, *found); });
+  within_field(field, [&] { check_value(*field.type, *found); });
   return is_empty_set(*found) ? value() : as_read_back(field, *found);
 }
 

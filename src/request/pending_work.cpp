@@ -12,7 +12,6 @@
 namespace monotable::detail {
 namespace {
 
-constexpr std::string_view subject_attribute = "_item";
 constexpr std::string_view token_attribute = "_token";
 constexpr std::string_view entity_attribute = "_entity";
 constexpr std::string_view key_values_attribute = "_key";
@@ -45,14 +44,14 @@ value work_partition_key(const table& home, std::size_t partition) {
 
 work_note note_from(const table& home, const item& stored) {
   const value members(stored);
-  return {&home, member_of(members, subject_attribute).as_map(),
+  return {&home, member_of(members, note_subject_attribute).as_map(),
           std::string(text_of(members, token_attribute))};
 }
 
 write_action put_note(const work_note& note) {
   write_action action{.home = note.home, .key = note_key(note)};
   item stored = action.key;
-  stored.emplace(subject_attribute, note.subject);
+  stored.emplace(note_subject_attribute, note.subject);
   stored.emplace(token_attribute, note.token);
   action.put(stored);
   return action;

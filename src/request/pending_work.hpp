@@ -12,6 +12,8 @@ namespace monotable::detail {
 /// The notes are spread over this many partitions.
 inline constexpr std::size_t work_partitions = 16;
 
+inline constexpr std::string_view note_subject_attribute = "_item";
+
 struct work_note {
   const table* home = nullptr;
   /// The primary key of the item whose children are to be changed.

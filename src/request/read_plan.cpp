@@ -5,6 +5,7 @@
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
 #include "request/item_key.hpp"
+#include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "value/compression.hpp"
 #include "value/text.hpp"
@@ -273,7 +274,12 @@ std::string read_plan::fingerprint() const {
   }
   for (const std::string& name : terms.names()) out.text(name);
   for (const operand& term : terms.values()) out.text(to_string(term.literal()));
-  return out.take();
+  // A cursor has a plain hash of this, against which a guess of a value could be tested.
+  const auto tests_encrypted_field = [](const source_plan& source) {
+    return source.entity != nullptr && std::ranges::any_of(fields_in(*source.entity, source.filter),
+                                                           &field_model::is_encrypted);
+  };
+  return std::ranges::any_of(sources_, tests_encrypted_field) ? keyed_hash(out.view()) : out.take();
 }
 
 bool read_plan::holds_position(std::size_t stream, const item& key) const {

@@ -4,8 +4,10 @@
 
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "request/field_changes.hpp"
 #include "request/request_digest.hpp"
+#include "request/tenancy.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/key_part_text.hpp"
 #include "schema/type_check.hpp"
@@ -17,6 +19,16 @@ namespace {
 
 constexpr std::string_view digest_attribute = "_request";
 constexpr std::chrono::days receipt_life(7);
+
+std::string receipt_prefix(std::span<const write_planner> planners) {
+  for (const write_planner& planner : planners) {
+    const entity_model* entity = planner.spec().address.entity;
+    if (entity == nullptr || !has_tenant(entity->spec)) continue;
+    if (const value* tenant = find(planner.key_inputs(), entity->home().tenant_field()))
+      return bookkeeping_prefix(tenant->as_string());
+  }
+  return std::string(reserved_prefix);
+}
 
 /// What a receipt says of one write.
 item receipt_entry(const write_spec& spec, item key) {
@@ -78,14 +90,15 @@ receipt_match match_without_digest(std::span<const write_planner> planners, cons
 
 }  // namespace
 
-item receipt_key(const table& home, std::string_view idempotency_key) {
+item receipt_key(std::span<const write_planner> planners, std::string_view idempotency_key) {
+  const table& home = *planners.front().spec().address.home;
   if (idempotency_key.empty()) fail(errc::invalid_command, "an idempotency key cannot be empty");
   if (home.key().attributes[0].type == key_type::number) {
     fail(errc::invalid_command,
          "an idempotency key needs a table whose partition key is a string or binary, to hold its "
          "receipt");
   }
-  std::string text = concat(reserved_prefix, "once#");
+  std::string text = concat(receipt_prefix(planners), receipt_label);
   append_escaped(text, idempotency_key, false);
   return bookkeeping_key(home, text, {});
 }
@@ -93,8 +106,9 @@ item receipt_key(const table& home, std::string_view idempotency_key) {
 void add_receipt(std::span<const write_planner> planners, std::span<write_plan> plans,
                  std::string_view idempotency_key, timestamp now) {
   const item_address& beside = planners.front().spec().address;
-  receipt_change receipt{.home = beside.home, .key = receipt_key(*beside.home, idempotency_key)};
-  receipt.terms.emplace(digest_attribute, request_digest(planners));
+  receipt_change receipt{.home = beside.home, .key = receipt_key(planners, idempotency_key)};
+  const bool is_keyed = std::ranges::any_of(planners, &write_planner::concerns_encrypted_fields);
+  receipt.terms.emplace(digest_attribute, request_digest(planners, is_keyed));
   const bool entity_expires = beside.entity != nullptr && beside.entity->expiry != nullptr;
   const std::string_view expiry =
       entity_expires ? beside.entity->expiry->stored_name : beside.home->expiry_attribute();
@@ -134,7 +148,8 @@ receipt_match match_receipt(std::span<const write_planner> planners, const item&
   const value* digest = find(receipt, digest_attribute);
   if (digest == nullptr) return match_without_digest(planners, receipt);
   const bool is_same =
-      *digest == request_digest(planners) && keys_in_receipt(receipt).size() == planners.size();
+      *digest == request_digest(planners, digest->as_string().starts_with(keyed_digest_label)) &&
+      keys_in_receipt(receipt).size() == planners.size();
   return is_same ? receipt_match::same_request : receipt_match::other_request;
 }
 

@@ -12,7 +12,10 @@
 
 namespace monotable::detail {
 
-item receipt_key(const table& home, std::string_view idempotency_key);
+inline constexpr std::string_view receipt_label = "once#";
+
+/// It lies beside the first write's item, under the tenant of the first write that has one.
+item receipt_key(std::span<const write_planner> planners, std::string_view idempotency_key);
 
 /// Gives each plan a companion with its own entry of the receipt.
 void add_receipt(std::span<const write_planner> planners, std::span<write_plan> plans,

@@ -1,5 +1,6 @@
 #include "request/request_digest.hpp"
 
+#include "schema/encryption.hpp"
 #include "schema/item_writing.hpp"
 #include "value/crypto.hpp"
 #include "value/identity_text.hpp"
@@ -42,6 +43,7 @@ list description_of(const write_spec& spec) {
   item parameters;
   for (const raw_parameter& parameter : spec.parameters)
     parameters[parameter.name] = parameter.json;
+  if (spec.must_exist) parameters.emplace("must exist", true);
   return {to_string(spec.kind),
           spec.address.home->name(),
           entity != nullptr ? entity->spec.marker_value : "",
@@ -55,9 +57,10 @@ list description_of(const write_spec& spec) {
 
 }  // namespace
 
-std::string request_digest(std::span<const write_planner> planners) {
+std::string request_digest(std::span<const write_planner> planners, bool is_keyed) {
   list writes;
   for (const write_planner& planner : planners) writes.emplace_back(description_of(planner.spec()));
+  if (is_keyed) return concat(keyed_digest_label, keyed_hash(identity_text(writes)));
   return to_hex(sha256(identity_text(writes)));
 }
 

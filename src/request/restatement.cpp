@@ -5,6 +5,7 @@
 
 #include "expression/evaluate.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
 #include "value/attempt.hpp"
@@ -130,14 +131,21 @@ update_expression differences(const item& before, const item& after,
   return changes;
 }
 
-write_plan plan_conversion(const versioned_item& live, const entity_version& target,
-                           timestamp now) {
+write_plan plan_conversion(const versioned_item& live, const entity_version& target, timestamp now,
+                           bool renews_ciphertexts) {
   const entity_model& entity = target.model();
   const item& before = *live.stored;
   std::set<std::string> relied_on = conversion_inputs(live.version, target);
   write_plan plan;
-  const item& after = plan.known_item.emplace(
+  item& after = plan.known_item.emplace(
       convert_item(before, live.version, target, {.raises_revision = true}));
+  for (const field_model* field :
+       renews_ciphertexts ? encrypted_fields_in(target) : std::vector<const field_model*>()) {
+    const value* sealed = find(after, field->stored_name);
+    if (sealed == nullptr || is_under_current_key(*sealed)) continue;
+    encrypt_again({entity.home(), value_reader(after)}, *field, after);
+    relied_on.emplace(field->stored_name);
+  }
   plan.result_is_known = true;
   plan.companions = companions_between(live, {target, &after});
   plan.action = {.what = write_action::verb::update,

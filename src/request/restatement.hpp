@@ -37,7 +37,8 @@ update_expression differences(const item& before, const item& after,
                               const std::set<std::string>& spared = {});
 
 /// Plans to bring a live item to the target version. It sets `known_item`.
-write_plan plan_conversion(const versioned_item& live, const entity_version& target, timestamp now);
+write_plan plan_conversion(const versioned_item& live, const entity_version& target, timestamp now,
+                           bool renews_ciphertexts = false);
 
 /// Plans to erase a live item and its claims, while the `tested` attributes stay as they are.
 write_plan plan_versioned_erasure(const versioned_item& live, std::set<std::string> tested,

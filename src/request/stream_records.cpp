@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "request/tenancy.hpp"
 #include "schema/item_reading.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -139,6 +140,7 @@ void deliver_change(json_node record, std::span<const entity_model* const> entit
   const json_node new_image = body["NewImage"];
   for (std::size_t source = 0; source < entities.size(); ++source) {
     const entity_model& entity = *entities[source];
+    if (sink.tenant && !is_visible_to(*sink.tenant, entity, key)) continue;
     const entity_binding* binding = bindings.empty() ? nullptr : bindings[source];
     const stream_image before(old_image, entity, binding);
     const stream_image after(new_image, entity, binding);

@@ -8,6 +8,7 @@
 #include "request/item_key.hpp"
 #include "request/own_ledger.hpp"
 #include "request/parent_action.hpp"
+#include "schema/encryption.hpp"
 #include "schema/ledger.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
@@ -247,7 +248,7 @@ class upkeep {
                   change.before ? "; give a higher number" : "; leave the number out"),
            field.name);
     }
-    within(field.name, [&] { check_value(*field.type, number); });
+    within_field(field, [&] { check_value(*field.type, number); });
     demand.counters.insert_or_assign(counter, number);
     demand.relied_on.insert({counter, counter_entry(counter)});
   }

@@ -128,6 +128,11 @@ item amended_item(const write_subject& subject, const item& fields, bool is_rest
   return apply_update(stamps, apply_update(subject.spec.changes, built));
 }
 
+/// A value is encrypted differently each time.
+bool can_guess_claim_inputs(const entity_model& entity) {
+  return std::ranges::none_of(entity.claim_inputs, &field_model::is_encrypted);
+}
+
 /// Guesses what is stored, where that is likely enough to beat reading it.
 bool settle(const write_subject& subject, const version& given, expectation& expected) {
   const entity_model& entity = subject.entity;
@@ -142,6 +147,7 @@ bool settle(const write_subject& subject, const version& given, expectation& exp
   if (!entity.has_guards()) return true;
   if (entity.created != nullptr && given.created.is_null()) return false;
   if (!entity.uniques.empty() && kind != write_kind::replace && !has_history) return false;
+  if (!can_guess_claim_inputs(entity)) return false;
   expected.assume(stored_item(entity, subject.key, subject.fields, nullptr));
   return true;
 }
@@ -214,9 +220,12 @@ bool plan_erase(const write_subject& subject, expectation& expected, write_plan&
   plan.action.what = write_action::verb::erase;
   const version given = subject.whole ? version_of(entity, subject.fields) : version();
   const bool guarded = !given.revision.is_zero();
+  if (subject.spec.must_exist) expected.require_present();
   if (!guarded && entity.uniques.empty()) return true;
   if (!expected.is_settled()) {
-    if (!guarded || (entity.created != nullptr && given.created.is_null())) return false;
+    if (!guarded || (entity.created != nullptr && given.created.is_null()) ||
+        !can_guess_claim_inputs(entity))
+      return false;
     expected.assume(stored_item(entity, subject.key, subject.fields, nullptr));
   }
 

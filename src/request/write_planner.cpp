@@ -13,6 +13,7 @@
 #include "request/item_key.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/keyring.hpp"
 #include "schema/ledger.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -88,6 +89,7 @@ std::string_view to_string(write_kind kind) {
 }
 
 write_planner::write_planner(const write_spec& spec, timestamp now) : spec_(&spec) {
+  if (spec.fault) fail(*spec.fault);
   if (spec.address.entity == nullptr) {
     untyped_key_ = key_at(spec.address);
     return;
@@ -253,7 +255,8 @@ write_plan write_planner::plan_untyped() const {
   if (kind == write_kind::create) {
     if (sighted_.stored) fail(errc::already_exists, "an item with this key exists");
     action.guard = not_exists(partition_key);
-  } else if (kind == write_kind::update || (kind == write_kind::check && action.when.empty())) {
+  } else if (kind == write_kind::update || spec_->must_exist ||
+             (kind == write_kind::check && action.when.empty())) {
     if (sighted_.seen && !sighted_.stored) fail(errc::not_found, "the item does not exist");
     action.guard = exists(partition_key);
   }
@@ -278,7 +281,7 @@ bool write_planner::plan_kind(timestamp now, expectation& expected, write_plan& 
     case write_kind::rewrite: return plan_rewrite(subject, expected, plan);
     case write_kind::check:
       plan.action.what = write_action::verb::check;
-      if (spec_->when.empty()) expected.require_present();
+      if (spec_->when.empty() || spec_->must_exist) expected.require_present();
       return true;
     case write_kind::modify:
       if (!expected.is_settled()) return false;
@@ -346,6 +349,8 @@ std::optional<write_plan> write_planner::plan(timestamp now, returning returns,
   if (spec_->rewrite != nullptr)
     return plan_as_declared(sighted_, now, returns, surely_past.value_or(now));
 
+  check_has_keyring();
+  if (spec_->is_patched && binding_ != nullptr) check_patch_spares_kept_fields();
   const std::string_view mark = sighted_.stored ? mark_of(value_reader(*sighted_.stored)) : "";
   if (mark == remnant_mark && spec_->kind != write_kind::rewrite)
     fail(errc::not_found, "the item does not exist");
@@ -362,6 +367,29 @@ std::optional<write_plan> write_planner::plan(timestamp now, returning returns,
       plan_as_declared(sighted_, now, returns, surely_past.value_or(now));
   if (plan) add_mark(*plan);
   return plan;
+}
+
+bool write_planner::concerns_encrypted_fields() const {
+  return subject_ && (!subject_->entity.encrypted.empty() ||
+                      (binding_ != nullptr && !binding_->target().model().encrypted.empty()));
+}
+
+/// A write that leaves the encrypted fields alone could not return them, nor tell their claims.
+void write_planner::check_has_keyring() const {
+  if (spec_->kind != write_kind::check && spec_->kind != write_kind::rewrite &&
+      concerns_encrypted_fields())
+    static_cast<void>(current_keyring());
+}
+
+/// A program need not know that a field of its own is the counter of a sequence.
+void write_planner::check_patch_spares_kept_fields() const {
+  for (const auto& action : spec_->changes.actions()) {
+    const field_model& own = subject_.value().entity.field(action->target.root());
+    const field_model* recorded = binding_->version().model().field_stored_as(own.stored_name);
+    if (recorded != nullptr && recorded->is_kept())
+      fail(errc::invalid_value, "the library keeps this field, so a patch cannot change it",
+           own.name);
+  }
 }
 
 /// Makes the write one of the table's version, and fail on an item of any other.

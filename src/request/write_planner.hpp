@@ -31,6 +31,8 @@ class write_planner {
   [[nodiscard]] bool is_blocked_by_remnant() const;
   /// Whether the write may change what a relationship reads or keeps.
   [[nodiscard]] bool concerns_relationships() const;
+  /// Whether the program's version of the entity, or the table's, has one.
+  [[nodiscard]] bool concerns_encrypted_fields() const;
   /// The identities of its parents. Where the command does not tell one, the link's name stands in.
   [[nodiscard]] std::vector<std::string> likely_parents() const;
   /// Whether its key is still to get a number from a sequence.
@@ -79,6 +81,8 @@ class write_planner {
   std::optional<write_plan> plan_converted(timestamp now, returning returns, timestamp surely_past);
   [[nodiscard]] std::optional<write_plan> plan_catching_up(timestamp now) const;
   void add_mark(write_plan& plan) const;
+  void check_has_keyring() const;
+  void check_patch_spares_kept_fields() const;
 
   const write_spec* spec_;
   std::optional<write_subject> subject_;

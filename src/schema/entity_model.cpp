@@ -48,6 +48,14 @@ bool are_linked(const attribute_group& left, const attribute_group& right) {
          std::ranges::any_of(left.parts, is_shared_key_only_field);
 }
 
+/// What a condition decides is stored, and would tell of the value.
+void check_reads_nothing_encrypted(const entity_model& entity, const condition& resolved) {
+  for (const field_model* field : fields_in(entity, resolved)) {
+    require(!field->is_encrypted(), field->name,
+            "the condition of an index, a unique field or a count cannot read an encrypted field");
+  }
+}
+
 std::uint64_t next_serial() {
   static std::atomic<std::uint64_t> last = 0;
   return ++last;
@@ -149,6 +157,7 @@ void entity_model::add_group(std::string_view index,
   for (const sparse_spec& sparse : spec.sparse) {
     if (sparse.index == index) group.when = group.when && resolve_condition(*this, sparse.when());
   }
+  check_reads_nothing_encrypted(*this, group.when);
   require(!has_custom(group.when), index,
           "an index's condition cannot be a custom one, which only DynamoDB can evaluate");
   for_each_path(group.when,
@@ -170,6 +179,7 @@ void entity_model::locate_fields() {
       while (by_stored_name_[slot] != nullptr) slot = wrap_to_slot(slot + 1, slot_count);
       by_stored_name_[slot] = &field;
     }
+    if (field.is_encrypted()) encrypted.push_back(&field);
     if (field.role == field_role::created) created = &field;
     if (field.role == field_role::updated) updated = &field;
     if (field.role == field_role::revision) revision = &field;
@@ -213,6 +223,7 @@ void entity_model::add_uniques() {
     unique.marked_as = declared.marked_as;
     unique.name_space = declared.name_space;
     unique.when = resolve_condition(*this, declared.when.get());
+    check_reads_nothing_encrypted(*this, unique.when);
     require(!has_custom(unique.when), declared.field,
             "a unique field's condition cannot be a custom one, which only DynamoDB can evaluate");
     for (std::size_t i = 0; i < declared.claim.size(); ++i) {
@@ -236,6 +247,7 @@ void entity_model::add_tally(link_model& link, const tally_spec& tally) const {
   const tally_model& made = link.tallies.emplace_back(
       tally.attribute, tally.summed.empty() ? nullptr : &field(tally.summed),
       resolve_condition(*this, tally.where.get()));
+  check_reads_nothing_encrypted(*this, made.where);
   require(!has_custom(made.where), tally.attribute,
           "the condition of a count cannot be a custom one, which only DynamoDB can evaluate");
   std::vector<const field_model*> read = fields_in(*this, made.where);

@@ -116,6 +116,7 @@ struct entity_model {
   std::vector<const field_model*> claim_inputs;
   /// What relationships read or write, apart from counts, sums and counters.
   std::vector<const field_model*> link_inputs;
+  std::vector<const field_model*> encrypted;
   /// Null where the entity has none.
   const field_model* created = nullptr;
   const field_model* updated = nullptr;

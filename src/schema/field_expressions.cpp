@@ -18,6 +18,7 @@ void descend(resolved_path& at, const path::step& next) {
   if (at.is_formatted_member())
     fail(errc::invalid_command, "a path cannot lead into a compressed member");
   at.declared = nullptr;
+  at.is_alternative = at.type != nullptr && at.type->is_variant;
   if (kind == field_kind::structure && !next.is_index) {
     const auto member = std::ranges::find(at.type->members, next.name, &field_spec::name);
     if (member == at.type->members.end())

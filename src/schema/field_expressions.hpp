@@ -19,6 +19,8 @@ struct resolved_path {
   const type_spec* type = nullptr;
   /// What the last step names, if that is the field or a member of a structure.
   const field_spec* declared = nullptr;
+  /// Whether the last step is a variant's tag.
+  bool is_alternative = false;
 
   /// A value for this place, in resolved form.
   [[nodiscard]] value resolve(const value& plain) const;

@@ -5,6 +5,7 @@
 
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -83,7 +84,7 @@ std::optional<value> read_field(const entity_model& entity, const field_model& f
     plain = std::move(upgraded);
   } else if (const auto found =
                  field.has_attribute() ? find_attribute(field, stored) : std::nullopt) {
-    plain = from_stored(field, *found);
+    plain = from_stored_in({entity.home(), stored}, field, *found);
   } else if (field.storage == field_storage::key_only || field.known_from_key) {
     plain = read_from_templates(entity, field, stored);
   }
@@ -100,9 +101,12 @@ void decoding(const entity_model& entity, const value_reader& stored,
               const field_model* const& field, const Work& work) {
   try {
     work();
-  } catch (const exception& failure) {
+  } catch (const exception& thrown) {
+    const exception failure = field != nullptr ? concealed(*field, thrown) : thrown;
+    // The item is not to blame for a missing key, so nothing may take it for a damaged one.
     error named(
-        errc::decode_failed,
+        thrown.error().code() == errc::key_unavailable ? errc::key_unavailable
+                                                       : errc::decode_failed,
         concat(failure.error().cause(), ", in the item ", describe_key(entity.home(), stored)),
         failure.error().field());
     details_of(named).cause_in_item = failure.error().cause();
@@ -154,8 +158,10 @@ bool belongs_to(const entity_model& entity, const value_reader& stored) {
 }
 
 bool is_expired(const entity_model& entity, const value_reader& stored, timestamp now) {
-  const auto expiry =
-      entity.expiry != nullptr ? stored.find(entity.expiry->stored_name) : std::nullopt;
+  return entity.expiry != nullptr && is_past_expiry(stored.find(entity.expiry->stored_name), now);
+}
+
+bool is_past_expiry(const std::optional<value_reader>& expiry, timestamp now) {
   if (!expiry || expiry->type() != value_type::number) return false;
   const decimal seconds = expiry->number();
   const expired_range past = expired_at(now);

@@ -34,6 +34,8 @@ bool belongs_to(const entity_model& entity, const value_reader& stored);
 /// Whether DynamoDB may delete the item by now. It ignores an expiry that is not a number, or
 /// is over five years old.
 bool is_expired(const entity_model& entity, const value_reader& stored, timestamp now);
+/// The same test of the attribute itself.
+bool is_past_expiry(const std::optional<value_reader>& expiry, timestamp now);
 /// The same test, for DynamoDB. The entity must have an expiry.
 condition expired_condition(const entity_model& entity, timestamp now);
 

@@ -5,6 +5,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 
@@ -72,9 +73,9 @@ void check_key_only_fields_survive(const entity_model& entity, const item& field
 
 class field_writer {
  public:
-  field_writer(const entity_model& entity, const item& fields, const record* rest,
+  field_writer(const entity_model& entity, const item& key, const item& fields, const record* rest,
                value_writer& out)
-      : entity_(entity), fields_(fields), rest_(rest), out_(out) {}
+      : entity_(entity), key_(key), fields_(fields), rest_(rest), out_(out) {}
 
   /// Writes the fields of one pack, or for an empty name, those that have their own attribute.
   void write_all(std::string_view pack) {
@@ -86,7 +87,7 @@ class field_writer {
           (field.as_key != nullptr && field.as_key->primary)) {
         continue;
       }
-      within(field.name, [&] { write(field, is_input || rest_ == nullptr); });
+      within_field(field, [&] { write(field, is_input || rest_ == nullptr); });
     }
   }
 
@@ -111,11 +112,12 @@ class field_writer {
     if (field.stored_format == format::native) {
       out_.write(plain);
     } else {
-      out_.write(to_stored(field, plain));
+      out_.write(to_stored_in({entity_.home(), value_reader(key_)}, field, plain));
     }
   }
 
   const entity_model& entity_;
+  const item& key_;
   const item& fields_;
   const record* rest_;
   value_writer& out_;
@@ -152,12 +154,12 @@ item primary_key(const entity_model& entity, const item& fields) {
 value plain_field_of(const record& whole, const field_model& field) {
   if (!whole.has(field.position)) return {};
   value plain = capture([&](value_writer& out) { whole.write(field.position, out); });
-  within(field.name, [&plain] { plain.require_valid(); });
+  within_field(field, [&plain] { plain.require_valid(); });
   return plain;
 }
 
 value as_read_back(const field_model& field, value plain) {
-  return within(field.name, [&]() -> value {
+  return within_field(field, [&]() -> value {
     plain.require_valid();
     if (plain.is_null()) return {};
     // A time that is copied from a finer field has more decimals than this one keeps.
@@ -215,7 +217,7 @@ void write_item(const entity_model& entity, const item& key, const item& fields,
        derive_attributes(entity, fields, [](const attribute_group&) { return true; }, {})) {
     if (!derived.content.is_null()) write(derived.attribute->name, derived.content);
   }
-  field_writer writer(entity, fields, rest, out);
+  field_writer writer(entity, key, fields, rest, out);
   writer.write_all({});
   for (const std::string_view pack : entity.packs) {
     out.name(pack);

@@ -5,6 +5,7 @@
 
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "value/attempt.hpp"
 #include "value/compression.hpp"
 #include "value/text.hpp"
@@ -154,6 +155,10 @@ void append_part(std::string& key, const key_part& part, field_kind kind, const 
   const std::size_t start = key.size();
   if (part.shards > 0) {
     key += std::to_string(shard_of(part, plain));
+  } else if (part.is_hashed) {
+    // The key so far goes into the hash, so that another tenant or template gives another.
+    require_utf8(plain.as_string());
+    key += keyed_hash(concat(key, in_case(plain.as_string(), part.casing)));
   } else if (kind == field_kind::string) {
     append_string(key, part, plain.as_string());
   } else if (kind == field_kind::boolean) {
@@ -196,6 +201,7 @@ std::optional<value> take_part(std::string_view& key, const key_part& part, fiel
   if (size > key.size()) return std::nullopt;
   const std::string_view text = key.substr(0, size);
   key.remove_prefix(size);
+  if (part.is_hashed) return value();
 
   if (part.shards > 0) {
     const std::size_t shard = small_number(text);

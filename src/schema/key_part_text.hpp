@@ -32,7 +32,7 @@ std::optional<std::string_view> piece_of(const key_part& part, std::string_view 
 void append_part(std::string& key, const key_part& part, field_kind kind, const value& plain);
 
 /// Removes a part from the front of `key` and returns its plain value; nothing if it is not there.
-/// A shard reads as null.
+/// A shard or a hash reads as null.
 std::optional<value> take_part(std::string_view& key, const key_part& part, field_kind kind);
 
 }  // namespace monotable::detail

@@ -14,6 +14,12 @@ namespace {
   fail(errc::invalid_schema, "the format is none that this release has", field.name);
 }
 
+/// See schema/encryption.hpp.
+[[noreturn]] void fail_unbound_encryption() {
+  fail(errc::invalid_schema,
+       "only an entity's own field can be encrypted, and only within its item");
+}
+
 const std::string& valid_text(const value& plain) {
   require_utf8(plain.as_string());
   return plain.as_string();
@@ -155,6 +161,7 @@ value to_stored(const field_spec& field, const value& plain) {
     case format::string: return plain.as_number().to_string();
     case format::base64: return to_base64(as_text(plain.as_binary()));
     case format::gzip: return compress(field, plain);
+    case format::encrypted: fail_unbound_encryption();
   }
   fail_unknown_format(field);
 }
@@ -190,6 +197,7 @@ value from_stored(const field_spec& field, const value_reader& stored) {
       return stored.type() == value_type::binary ? stored.to_value() : read_base64(stored);
     case format::gzip:
       return stored.type() == value_type::binary ? expand(field, stored) : stored.to_value();
+    case format::encrypted: fail_unbound_encryption();
   }
   fail_unknown_format(field);
 }

@@ -7,6 +7,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/list_pairing.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
@@ -144,7 +145,8 @@ maybe_value merged_field(const field_spec& field, const value* stored, const val
 }
 
 item merged_structure(const type_spec& type, const item& stored, const item& written) {
-  item members = stored;
+  // A tag that the program does not know is another alternative, which the written one replaces.
+  item members = type.is_variant ? item() : stored;
   for (const field_spec& member : type.members) {
     const std::string_view name = member.stored_name;
     assign(members, name, within(member.name, [&] {
@@ -217,6 +219,20 @@ const value* source_in(const item& stored, const field_model& field) {
   return aliased != nullptr ? aliased : find(stored, field.locations.front());
 }
 
+/// Each item's ciphertext is bound to its own key, which in a move is another.
+void keep_encrypted_form(const table& home, const field_model& field, const item& stored,
+                         item& written) {
+  const value* earlier = find(stored, field.stored_name);
+  const auto later = written.find(field.stored_name);
+  if (earlier == nullptr || later == written.end() || field.kind == field_kind::string) return;
+  const auto before = attempt(
+      [&] { return from_stored_in({home, value_reader(stored)}, field, value_reader(*earlier)); });
+  if (!before) return;
+  const item_binding holder{home, value_reader(written)};
+  const value given = from_stored_in(holder, field, value_reader(later->second));
+  later->second = to_stored_in(holder, field, merged(*field.type, *before, given));
+}
+
 /// Whether the field's value is written as it is, whatever was stored.
 bool is_always_written(const field_model& field, const value* stored) {
   if (field.role == field_role::revision || field.role == field_role::updated) return true;
@@ -259,12 +275,16 @@ void keep_stored_forms(const entity_model& entity, const item& stored, item& wri
   }
   for (const field_model& field : entity.fields) {
     if (!field.has_attribute() || !is_kept(field)) continue;
+    if (field.is_encrypted()) {
+      within_field(field, [&] { keep_encrypted_form(entity.home(), field, stored, written); });
+      continue;
+    }
     const value* earlier = source_in(stored, field);
     if (is_always_written(field, earlier)) continue;
     item& holder = field.storage == field_storage::packed
                        ? written.at(std::string(field.packed_in)).as_map()
                        : written;
-    assign(holder, field.stored_name, within(field.name, [&] {
+    assign(holder, field.stored_name, within_field(field, [&] {
              return merged_field(field, earlier, find(holder, field.stored_name));
            }));
   }

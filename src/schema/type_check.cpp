@@ -30,6 +30,7 @@ value_type wire_type_of(const type_spec& type) {
 }
 
 void check_members(const type_spec& type, const item& members) {
+  if (type.is_variant) check_has_one_alternative(type, value_reader(members));
   for (const field_spec& member : type.members) {
     const value* stored = find(members, member.stored_name);
     // Other writers store a member that has no value as NULL.
@@ -50,6 +51,18 @@ void check_choice(const type_spec& type, std::string_view text) {
   std::string names;
   for (const std::string_view name : allowed) names.append(names.empty() ? "" : ", ").append(name);
   fail(errc::invalid_value, concat("'", text.substr(0, 60), "' is not one of ", names));
+}
+
+void check_has_one_alternative(const type_spec& variant, const value_reader& plain) {
+  const auto is_present = [&plain](const field_spec& tag) {
+    const std::optional<value_reader> found = plain.find(tag.stored_name);
+    return found && found->type() != value_type::null;
+  };
+  if (std::ranges::count_if(variant.members, is_present) == 1) return;
+  std::string tags;
+  for (const field_spec& tag : variant.members)
+    tags.append(tags.empty() ? "" : ", ").append(tag.name);
+  fail(errc::invalid_value, "a variant must have exactly one of " + tags);
 }
 
 void check_value(const type_spec& type, const value& plain) {

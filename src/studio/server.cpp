@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "embedded/studio.hpp"
+#include "schema/keyring.hpp"
 #include "studio/browser.hpp"
 #include "toolkit/design/report/report.hpp"
 #include "value/attempt.hpp"
@@ -41,6 +42,8 @@ class studio_server {
     server_.set_tcp_nodelay(true).set_keep_alive_timeout(1).set_payload_max_length(0);
     server_.set_pre_routing_handler(
         [this](const httplib::Request& asked, httplib::Response& reply) {
+          // The page's sample items need keys, and its reads have their client's own.
+          const keyring_scope keys(&stand_in_keyring());
           if (admits(asked, reply)) answer(asked, reply);
           return httplib::Server::HandlerResponse::Handled;
         });

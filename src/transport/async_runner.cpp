@@ -36,9 +36,10 @@ class async_runner::worker {
   explicit worker(std::shared_ptr<const service_access> service)
       : service_(std::move(service)), loop_(*service_) {}
 
-  void submit(std::unique_ptr<async_job> job, const call_options& options) {
+  void submit(std::unique_ptr<async_job> job, const call_options& options,
+              const std::optional<std::string>& tenant) {
     std::list<running_job> one;
-    one.emplace_back(*service_, loop_, std::move(job), options);
+    one.emplace_back(*service_, loop_, std::move(job), options, tenant);
     const std::scoped_lock lock(mutex_);
     // The worker takes new calls before it waits, so a completion that starts one need not wake it.
     if (arrivals_.empty() && std::this_thread::get_id() != thread_id_) loop_.wake();
@@ -68,8 +69,9 @@ class async_runner::worker {
  private:
   struct running_job {
     running_job(const service_access& service, event_loop& loop, std::unique_ptr<async_job> owned,
-                const call_options& options)
-        : job(std::move(owned)), running(service, loop, job->command(), job->sink(), options) {}
+                const call_options& options, const std::optional<std::string>& tenant)
+        : job(std::move(owned)),
+          running(service, loop, job->command(), job->sink(), options, tenant) {}
 
     std::unique_ptr<async_job> job;
     call running;
@@ -128,8 +130,9 @@ async_runner::~async_runner() {
   }
 }
 
-void async_runner::submit(std::unique_ptr<async_job> job, const call_options& options) {
-  worker_->submit(std::move(job), options);
+void async_runner::submit(std::unique_ptr<async_job> job, const call_options& options,
+                          const std::optional<std::string>& tenant) {
+  worker_->submit(std::move(job), options, tenant);
 }
 
 }  // namespace monotable::detail

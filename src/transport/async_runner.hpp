@@ -17,7 +17,8 @@ class async_runner {
   /// Cancels the calls in flight, and completes each. It may run inside a completion.
   ~async_runner();
 
-  void submit(std::unique_ptr<async_job> job, const call_options& options);
+  void submit(std::unique_ptr<async_job> job, const call_options& options,
+              const std::optional<std::string>& tenant);
 
  private:
   class worker;

@@ -2,12 +2,26 @@
 
 #include <utility>
 
+#include "monotable/detail/value/failure.hpp"
 #include "operation/operation.hpp"
 
 namespace monotable::detail {
 
+namespace {
+
+error error_of(const planned_failure& planned, const call_info& failed) {
+  error failure(planned.code, "a test asked for this failure");
+  details_of(failure).operation = failed.operation;
+  details_of(failure).entity = failed.entity;
+  return failure;
+}
+
+task<> do_nothing() { co_return; }
+
+}  // namespace
+
 call::call(const service_access& service, event_loop& loop, command_ref command, result_sink& sink,
-           const call_options& options)
+           const call_options& options, const std::optional<std::string>& tenant)
     : service_(service),
       loop_(loop),
       command_(command),
@@ -16,14 +30,45 @@ call::call(const service_access& service, event_loop& loop, command_ref command,
       started_(std::chrono::steady_clock::now()),
       limits_{options.ends(started_), options.stop()},
       wake_on_stop_(limits_.stop, waker{&loop}),
-      session_(*this, service.operations, used_ != nullptr || service.options.on_call) {}
-
-void call::begin(bool lazy) {
-  session_.lazy = lazy;
-  operation_.emplace(start_operation(session_, command_, sink_));
+      session_(*this, service.operations, used_ != nullptr || service.options.on_call),
+      label_(options.label()),
+      context_(options.context()) {
+  session_.tenant = tenant;
+  if (service.options.on_start) service.options.on_start(info());
+  if (!service.planned_failures.empty()) planned_ = service.planned_failures.take(info());
 }
 
-void call::resume() { std::exchange(session_.paused, {}).resume(); }
+call_info call::info() {
+  if (!described_) described_ = label_of(command_);
+  const command_label& is = *described_;
+  const std::string_view table_name = is.home != nullptr ? session_.context.name_of(*is.home) : "";
+  return {is.operation, is.entity, is.index, table_name, label_, &context_};
+}
+
+void call::begin(bool lazy) {
+  const keyring_scope keys(service_.operations.keys.get());
+  session_.lazy = lazy;
+  const bool is_held_back = planned_ && !planned_->is_applied;
+  operation_.emplace(is_held_back ? do_nothing() : start_operation(session_, command_, sink_));
+}
+
+void call::resume() {
+  const keyring_scope keys(service_.operations.keys.get());
+  std::exchange(session_.paused, {}).resume();
+}
+
+void call::note_attempt(std::string_view operation, const reply& answer,
+                        std::string_view aws_type) {
+  if (!service_.options.on_request) return;
+  service_.options.on_request(
+      {info(), operation, answer.latency, answer.status, aws_type, answer.request_id});
+}
+
+std::chrono::milliseconds call::jitter(std::chrono::milliseconds longest) {
+  // Tests should not wait out faults that are only made up.
+  constexpr int speed_of_tests = 100;
+  return random_delay(service_.faults ? longest / speed_of_tests : longest);
+}
 
 std::chrono::milliseconds call::elapsed() const {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started_);
@@ -42,13 +87,12 @@ std::optional<error> call::conclude() {
   } catch (const exception& thrown) {
     failure = thrown.error();
   }
+  if (planned_ && !failure) failure = error_of(*planned_, info());
   report_usage();
   if (service_.options.on_call) {
-    const command_label label = label_of(command_);
     const auto latency =
         std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - started_);
-    service_.options.on_call({label.operation, label.entity, label.index, latency, reported_,
-                              failure ? &*failure : nullptr});
+    service_.options.on_call({info(), latency, reported_, failure ? &*failure : nullptr});
   }
   return failure;
 }

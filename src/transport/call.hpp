@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include "monotable/detail/operation/command_ref.hpp"
+#include "operation/operation.hpp"
 #include "operation/task.hpp"
 #include "transport/event_loop.hpp"
 #include "transport/lease_time.hpp"
@@ -17,12 +18,14 @@ class call final : public carrier {
  public:
   /// The command and the sink must outlive it.
   call(const service_access& service, event_loop& loop, command_ref command, result_sink& sink,
-       const call_options& options);
+       const call_options& options, const std::optional<std::string>& tenant);
 
   /// Runs until the first wait. In a lazy call the operation pauses after each page.
   void begin(bool lazy);
   [[nodiscard]] bool is_done() const { return operation_ && operation_->done(); }
   [[nodiscard]] bool is_paused() const { return static_cast<bool>(session_.paused); }
+  /// Whether it has not begun, or is paused.
+  [[nodiscard]] bool is_unfinished() const { return !operation_ || is_paused(); }
   void resume();
   /// Brings the caller's `usage` up to date.
   void report_usage();
@@ -33,6 +36,9 @@ class call final : public carrier {
 
   void start(exchange& wanted) override { loop_.start(wanted, limits_); }
   void abandon(exchange& unwanted) override { loop_.abandon(unwanted); }
+  void note_attempt(std::string_view operation, const reply& answer,
+                    std::string_view aws_type) override;
+  [[nodiscard]] std::chrono::milliseconds jitter(std::chrono::milliseconds longest) override;
   [[nodiscard]] timestamp now() const override { return service_.item_time(); }
   [[nodiscard]] bool is_clock_checked() const override { return service_.is_item_time_checked(); }
   [[nodiscard]] std::chrono::milliseconds clock_correction() const override {
@@ -47,6 +53,8 @@ class call final : public carrier {
     void operator()() const { loop->wake(); }
   };
 
+  [[nodiscard]] call_info info();
+
   const service_access& service_;
   event_loop& loop_;
   command_ref command_;
@@ -57,6 +65,11 @@ class call final : public carrier {
   call_limits limits_;
   std::stop_callback<waker> wake_on_stop_;
   session session_;
+  std::string label_;
+  std::any context_;
+  /// It is made when a hook first needs it.
+  std::optional<command_label> described_;
+  std::optional<planned_failure> planned_;
   std::optional<task<>> operation_;
 };
 

@@ -32,6 +32,7 @@ call_hook request_logger(std::ostream& out) {
     const auto add = [&line](std::string_view name, std::string_view text) {
       if (!text.empty()) line += detail::concat(" ", name, "=", text);
     };
+    if (!call.label.empty()) add("label", detail::json_writer().text(call.label).take());
     add("entity", call.entity);
     add("index", call.index);
     // An error's cause can quote a key, so only its code is logged.

@@ -140,6 +140,7 @@ endpoints::endpoints(const client_options& options, const aws_settings& settings
                  url_for(settings, "AWS_ENDPOINT_URL_DYNAMODB_STREAMS", "dynamodb_streams"));
   cloudformation_override_ = url_beside(
       dynamodb_override_, url_for(settings, "AWS_ENDPOINT_URL_CLOUDFORMATION", "cloudformation"));
+  kms_override_ = url_beside(dynamodb_override_, url_for(settings, "AWS_ENDPOINT_URL_KMS", "kms"));
   if (region_.empty()) {
     fail(errc::invalid_configuration,
          "no region is set; set AWS_REGION, the profile's region or client_options::region");
@@ -207,6 +208,10 @@ url_parts endpoints::streams() const {
 url_parts endpoints::cloudformation() const {
   return cloudformation_override_.empty() ? on_aws("cloudformation")
                                           : url_parts::parse(cloudformation_override_);
+}
+
+url_parts endpoints::kms() const {
+  return kms_override_.empty() ? on_aws("kms") : url_parts::parse(kms_override_);
 }
 
 url_parts endpoints::sts() const {

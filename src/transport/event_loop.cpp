@@ -54,6 +54,8 @@ void event_loop::detach(flight& one) {
 
 void event_loop::finish(flight_list& from, flight_list::iterator one, reply answer) {
   if (one->sending) detach(*one);
+  if (service_.options.on_request)
+    answer.latency = std::chrono::floor<std::chrono::microseconds>(clock::now() - one->sent_at);
   one->wanted->answer = std::move(answer);
   finished_.splice(finished_.end(), from, one);
 }
@@ -78,6 +80,20 @@ void event_loop::drop_stale_connections(timestamp now) {
   curl_multi_wakeup(multi_.get());
 }
 
+void event_loop::send_through_faults(flight_list::iterator waiting) {
+  const std::string target = target_of(waiting->wanted->operation);
+  engine_reply answer = service_.faults->answer(target, *waiting->wanted->body);
+  if (answer.is_lost()) {
+    finish(waiting_, waiting,
+           {.fate = reply::outcome::lost,
+            .failure = error(errc::network_failed, "the fault mode has lost the reply"),
+            .worth_retrying = true});
+    return;
+  }
+  waiting->answered = std::move(answer.body);
+  finish(waiting_, waiting, {.status = answer.status, .body = &waiting->answered});
+}
+
 void event_loop::launch(flight_list::iterator waiting, clock::time_point now) {
   constexpr std::chrono::milliseconds credentials_poll(5);
   try {
@@ -98,6 +114,11 @@ void event_loop::launch(flight_list::iterator waiting, clock::time_point now) {
     const auto& not_after = waiting->wanted->not_after;
     if (not_after && lease_time().is_past(*not_after)) {
       finish(waiting_, waiting, {.fate = reply::outcome::out_of_lease});
+      return;
+    }
+    waiting->sent_at = now;
+    if (service_.faults) {
+      send_through_faults(waiting);
       return;
     }
     drop_stale_connections(time);
@@ -171,9 +192,11 @@ void event_loop::fail_inherited() {
 }
 
 void event_loop::resume_finished() {
+  const keyring_scope keys(service_.operations.keys.get());
   while (!finished_.empty()) {
-    flight done = std::move(finished_.front());
-    finished_.pop_front();
+    flight_list taken;
+    taken.splice(taken.end(), finished_, finished_.begin());
+    flight& done = taken.front();
     // The transfer holds the reply's body, so it cannot be reused until the operation has read
     // that.
     done.wanted->waiter.resume();

@@ -50,6 +50,9 @@ class event_loop {
     clock::time_point due;
     /// Set once it is being sent.
     std::unique_ptr<transfer> sending{};
+    clock::time_point sent_at{};
+    /// The reply's body, where the fault mode has answered.
+    std::string answered{};
   };
   using flight_list = std::list<flight>;
 
@@ -57,6 +60,7 @@ class event_loop {
   /// Starts or ends what is due, and returns when to look again.
   clock::time_point advance(clock::time_point now);
   void launch(flight_list::iterator waiting, clock::time_point now);
+  void send_through_faults(flight_list::iterator waiting);
   void detach(flight& one);
   void finish(flight_list& from, flight_list::iterator one, reply answer);
   void collect_replies();

@@ -33,6 +33,7 @@ class local_engine {
   std::string url();
   /// The URL, for giving to other programs: any later engine will have the same one.
   std::string promise_url();
+  [[nodiscard]] const std::string& program() const { return request_.program; }
 
  private:
   engine_request request_;

@@ -66,17 +66,24 @@ class connections {
 class runtime {
  public:
   explicit runtime(client_setup setup) : setup_(std::move(setup)) {}
+  runtime(std::shared_ptr<runtime> root, std::string name)
+      : root_(std::move(root)), tenant_(std::move(name)) {}
   runtime(const runtime&) = delete;
   runtime& operator=(const runtime&) = delete;
   ~runtime() = default;
 
-  [[nodiscard]] const client_setup& setup() const { return setup_; }
+  [[nodiscard]] const runtime& root() const { return root_ ? root_->root() : *this; }
+  [[nodiscard]] const std::optional<std::string>& tenant() const { return tenant_; }
+  [[nodiscard]] const client_setup& setup() const { return root().setup_.value(); }
   /// Those of the calling process.
-  [[nodiscard]] connections& here() const { return connections_.get(setup_); }
+  [[nodiscard]] connections& here() const { return root().connections_.get(setup()); }
 
  private:
+  // A tenant's client has only these two.
+  std::shared_ptr<runtime> root_;
+  std::optional<std::string> tenant_;
   // It comes first, so that a local engine stops after every connection to it has closed.
-  client_setup setup_;
+  std::optional<client_setup> setup_;
   mutable per_process<connections> connections_;
 };
 
@@ -88,11 +95,11 @@ class paged_call final : public lazy_read {
              const call_options& options)
       : client_(std::move(client)),
         loop_(client_->here()),
-        call_(loop_.service(), loop_.get(), command, sink, options) {}
+        call_(loop_.service(), loop_.get(), command, sink, options, client_->tenant()) {}
   paged_call(const paged_call&) = delete;
   paged_call& operator=(const paged_call&) = delete;
   ~paged_call() override {
-    if (call_.is_paused() && !loop_.get().is_inherited()) call_.conclude();
+    if (call_.is_unfinished() && !loop_.get().is_inherited()) call_.conclude();
   }
 
   bool advance() override {
@@ -139,17 +146,29 @@ result<std::shared_ptr<runtime>> start_local(const std::string& file, client_opt
   });
 }
 
+std::shared_ptr<runtime> for_tenant(std::shared_ptr<runtime> client, std::string tenant) {
+  // No item has an empty tenant, so that client can do nothing.
+  if (client->tenant() && client->tenant() != tenant) tenant.clear();
+  return std::make_shared<runtime>(std::move(client), std::move(tenant));
+}
+
+const runtime& root_of(const runtime& client) { return client.root(); }
+
+void fail_next(const runtime& client, planned_failure failure) {
+  client.here().service().planned_failures.add(std::move(failure));
+}
+
 std::optional<error> run(runtime& client, command_ref command, result_sink& sink,
                          const call_options& options) {
   const connections::borrowed_loop loop(client.here());
-  call running(loop.service(), loop.get(), command, sink, options);
+  call running(loop.service(), loop.get(), command, sink, options, client.tenant());
   running.begin(false);
   while (!running.is_done()) loop.get().turn();
   return running.conclude();
 }
 
 void run_async(runtime& client, std::unique_ptr<async_job> job, const call_options& options) {
-  client.here().async(client).submit(std::move(job), options);
+  client.here().async(client.root()).submit(std::move(job), options, client.tenant());
 }
 
 std::unique_ptr<lazy_read> run_lazily(std::shared_ptr<runtime> client, command_ref command,
@@ -159,7 +178,8 @@ std::unique_ptr<lazy_read> run_lazily(std::shared_ptr<runtime> client, command_r
 
 result<request> show(const runtime* client, command_ref command) {
   if (client == nullptr) return first_request({}, command, now());
-  return first_request(client->here().service().operations, command, time_of(*client));
+  return first_request(client->here().service().operations, command, time_of(*client),
+                       client->tenant());
 }
 
 std::string endpoint_of(const runtime& client) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <utility>
+#include "transport/keyring_path.hpp"
+#include "value/text.hpp"
 #include "versions/schema_head.hpp"
 
 namespace monotable::detail {
@@ -55,6 +57,16 @@ client_setup::client_setup(client_options chosen, const aws_settings& settings,
       })) {
     fail(errc::invalid_configuration, "a cursor secret must have at least 16 bytes");
   }
+  if (options.faults && !engine)
+    fail(errc::invalid_configuration, "only the local engine has a fault mode");
+  const std::string path =
+      options.keyring.empty() ? environment(keyring_variable) : options.keyring;
+  if (!path.empty()) stored_keys = read_keyring_file(path);
+  if (stored_keys && !stored_keys->kms_key.empty() && engine) {
+    fail(errc::invalid_configuration,
+         concat("the keys in ", path,
+                " need KMS, which the local engine lacks; make another keyring for it"));
+  }
 }
 
 service_access::service_access(const client_setup& setup)
@@ -66,7 +78,11 @@ service_access::service_access(const client_setup& setup)
   operations.max_fan_out = options.max_fan_out;
   operations.allow_scans = options.allow_scans;
   operations.supports_multi_attribute_keys = engine == nullptr;
-  operations.remembers_tokens = engine == nullptr;
+  operations.remembers_tokens = engine == nullptr || options.faults;
+  if (stored_keys) operations.keys = std::make_shared<keyring>(*stored_keys);
+  if (options.faults)
+    faults =
+        std::make_unique<faulty_engine>(*engine, *options.faults, [this] { return item_time(); });
   operations.default_lease = engine || where.is_loopback() ? loopback_lease : usual_lease;
   if (engine) {
     operations.segments = segment_support::unsound;

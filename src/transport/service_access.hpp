@@ -7,6 +7,8 @@
 #include "operation/session.hpp"
 #include "transport/credential_cache.hpp"
 #include "transport/endpoint.hpp"
+#include "transport/failure_plan.hpp"
+#include "transport/faulty_engine.hpp"
 #include "transport/http_handle.hpp"
 #include "transport/local_engine.hpp"
 #include "transport/server_clock.hpp"
@@ -26,6 +28,7 @@ struct client_setup {
   int max_attempts;
   std::shared_ptr<server_clock> clock = std::make_shared<server_clock>();
   credential_source source_of_credentials;
+  std::optional<keyring_file> stored_keys;
 };
 
 /// The settings, and the little state that all of a client's calls in one process share.
@@ -47,6 +50,9 @@ struct service_access : client_setup {
 
   operation_settings operations;
   mutable credential_cache identity;
+  /// Null unless the options have a fault mode.
+  std::unique_ptr<faulty_engine> faults;
+  mutable failure_plan planned_failures;
 };
 
 }  // namespace monotable::detail

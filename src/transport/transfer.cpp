@@ -16,6 +16,11 @@ bool is_permanent(CURLcode code) {
          code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
 }
 
+std::string_view content_type_of(aws_service service) {
+  if (service == aws_service::cloudformation) return "application/x-www-form-urlencoded";
+  return service == aws_service::kms ? "application/x-amz-json-1.1" : "application/x-amz-json-1.0";
+}
+
 /// The event loop times requests itself, since libcurl would count the time that nobody drives it.
 http_settings with_no_timeout(http_settings settings) {
   settings.request_timeout = {};
@@ -23,6 +28,14 @@ http_settings with_no_timeout(http_settings settings) {
 }
 
 }  // namespace
+
+std::string target_of(std::string_view operation) {
+  const aws_service service = service_of(operation);
+  if (service == aws_service::kms) return concat("TrentService.", operation);
+  return concat(
+      service == aws_service::streams ? "DynamoDBStreams_20120810." : "DynamoDB_20120810.",
+      operation);
+}
 
 transfer::transfer(const service_access& service)
     : service_(service),
@@ -35,6 +48,7 @@ transfer::transfer(const service_access& service)
 
 url_parts transfer::url_of(aws_service service, const credentials& identity) const {
   if (service == aws_service::dynamodb) return service_.where.dynamodb(identity.account_id);
+  if (service == aws_service::kms) return service_.where.kms();
   return service == aws_service::streams ? service_.where.streams()
                                          : service_.where.cloudformation();
 }
@@ -55,14 +69,9 @@ void transfer::prepare(const exchange& wanted, std::shared_ptr<const credentials
   sent_at_ = now;
   correction_used_ = correction;
   const std::string date = amz_date(now + correction);
-  const std::string target =
-      concat(service == aws_service::streams ? "DynamoDBStreams_20120810." : "DynamoDB_20120810.",
-             wanted.operation);
-
-  std::array<signed_header, 5> all{{{"content-type", is_form ? "application/x-www-form-urlencoded"
-                                                             : "application/x-amz-json-1.0"},
-                                    {"host", url_.authority},
-                                    {"x-amz-date", date}}};
+  const std::string target = target_of(wanted.operation);
+  std::array<signed_header, 5> all{
+      {{"content-type", content_type_of(service)}, {"host", url_.authority}, {"x-amz-date", date}}};
   std::size_t count = 3;
   const auto add_header = [&](std::string_view name, std::string_view content) {
     all.at(count) = {name, content};
@@ -82,8 +91,8 @@ void transfer::prepare(const exchange& wanted, std::shared_ptr<const credentials
     http_.add_header("Authorization",
                      by.authorization(*identity_, date, url_.path, headers, *wanted.body));
   };
-  if (is_form) {
-    signer other(service_.where.region(), "cloudformation");
+  if (is_form || service == aws_service::kms) {
+    signer other(service_.where.region(), is_form ? "cloudformation" : "kms");
     sign(other);
   } else {
     sign(signer_);
@@ -151,12 +160,13 @@ reply transfer::finish(CURLcode code) {
     observe_date();
     service_.clock->note_reply();
   }
+  if (received.status != 200 || service_.options.on_request)
+    answer.request_id = received.request_id;
   if (received.status == 200) return answer;
   std::int32_t retry_after = 0;
   std::from_chars(received.retry_after.data(),
                   received.retry_after.data() + received.retry_after.size(), retry_after);
   answer.retry_after = std::chrono::milliseconds(retry_after);
-  answer.request_id = received.request_id;
   answer.worth_retrying = (received.status == 400 || received.status == 403) && mend_signature();
   return answer;
 }

@@ -8,6 +8,9 @@
 
 namespace monotable::detail {
 
+/// The value of the `x-amz-target` header.
+std::string target_of(std::string_view operation);
+
 /// One signed attempt at a DynamoDB request. It can be used again for the next.
 class transfer {
  public:

@@ -20,7 +20,7 @@ struct completion::state {
 };
 
 completion::completion(const runtime& signaller) : state_(std::make_unique<state>()) {
-  state_->signaller = &signaller;
+  state_->signaller = &root_of(signaller);
 }
 
 completion::~completion() = default;

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/type_check.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 
@@ -110,6 +111,14 @@ void read_structure(std::span<const field_spec> members, member_addresses addres
       fail(errc::invalid_value, "the member is missing or null", members[i].name);
     type_of(members[i]).clear(writable(addresses[i]));
   }
+}
+
+std::size_t alternative_in(std::span<const field_spec> tags, const value_reader& in) {
+  check_has_one_alternative({.members = tags}, in);
+  const auto found = std::ranges::find_if(tags, [&in](const field_spec& tag) {
+    return in.find(tag.stored_name).value_or(value_reader()).type() != value_type::null;
+  });
+  return static_cast<std::size_t>(found - tags.begin());
 }
 
 void write_element(const bound_type& type, const void* element, std::size_t position,

@@ -43,6 +43,8 @@ std::string_view to_string(errc code) {
     case errc::index_not_ready: return "index_not_ready";
     case errc::parent_missing: return "parent_missing";
     case errc::has_children: return "has_children";
+    case errc::wrong_tenant: return "wrong_tenant";
+    case errc::key_unavailable: return "key_unavailable";
   }
   return "unknown";
 }
@@ -65,6 +67,9 @@ const std::string& error::cursor() const { return details_->cursor; }
 std::optional<std::size_t> error::command_index() const { return details_->command_index; }
 std::optional<std::size_t> error::stopped_at() const { return details_->stopped_at; }
 const std::vector<unfinished_command>& error::unfinished() const { return details_->unfinished; }
+const std::vector<throttling_reason>& error::throttling_reasons() const {
+  return details_->throttling_reasons;
+}
 const std::any& error::partial_result() const { return details_->partial; }
 
 bool error::is_retryable() const {
@@ -91,6 +96,7 @@ std::string error::message() const {
 
   place.append(" [").append(to_string(code()));
   add(", ", aws_type());
+  for (const throttling_reason& one : throttling_reasons()) add(", ", one.reason);
   if (!request_id().empty()) add(", ", "request " + request_id());
   return place + "]";
 }

@@ -71,7 +71,10 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
   const auto writes_all_of = [this](const entity_version& other) {
     const bool keeps_old_rules =
         std::ranges::any_of(other.lingering, &lingering_rules::concern_writes);
-    return version_->mark == other.mark && !keeps_old_rules &&
+    // A move must encrypt those again, and only a converted write knows of them.
+    const bool may_hold_undeclared_ciphertext =
+        encrypted_fields_in(other).size() > own_.encrypted.size();
+    return version_->mark == other.mark && !keeps_old_rules && !may_hold_undeclared_ciphertext &&
            shape_fit(own_, other.model()).is_complete();
   };
   is_settled_ = std::ranges::all_of(
@@ -225,6 +228,7 @@ item entity_binding::view_of(const value_reader& stored) const {
                         {.is_view = true, .raises_revision = version_ == &target_});
   });
   if (view) return std::move(*view);
+  if (view.error().code() == errc::key_unavailable) fail(view.error());
   const std::string cause =
       concat(view.error().cause(), " in this program's version of the schema");
   error failure(errc::decode_failed,

@@ -7,6 +7,7 @@
 #include "monotable/detail/schema/format_traits.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
+#include "schema/encryption.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -87,7 +88,8 @@ struct field_conversion::carried {
 };
 
 field_conversion::field_conversion(const entity_model& earlier, const entity_model& later,
-                                   std::span<const field_rule> rules) {
+                                   std::span<const field_rule> rules)
+    : home_(&earlier.home()) {
   for (const field_rule& rule : rules)
     ruled_.push_back({&spec_at(earlier, rule.from), &spec_at(later, rule.to), &rule});
 }
@@ -151,7 +153,8 @@ bool field_conversion::covers(const type_spec& later, const type_spec& earlier,
   // A structure can hold itself.
   if (later.kind == field_kind::any || !compared.emplace(&later, &earlier).second) return true;
   if (is_number(earlier.kind) && later.kind == field_kind::decimal) return true;
-  if (later.kind != earlier.kind || later.least > earlier.least || later.most < earlier.most ||
+  if (later.kind != earlier.kind || later.is_variant != earlier.is_variant ||
+      later.least > earlier.least || later.most < earlier.most ||
       (later.single_precision && !earlier.single_precision))
     return false;
   const auto allowed = later.allowed_strings();
@@ -183,7 +186,7 @@ void field_conversion::convert_all(std::span<const field_pair> pairs, item& hold
   }
   item converted = others;
   for (const field_pair& pair : pairs) {
-    within(pair.target(way).name, [&] {
+    within_field(pair.source(way).is_encrypted() ? pair.source(way) : pair.target(way), [&] {
       const field_spec& target = pair.target(way);
       std::optional<value> content = convert_place(pair, holder, way, applies);
       // Code that was deployed before its schema was published may have stored the target.
@@ -215,6 +218,13 @@ std::optional<value> field_conversion::convert_place(const field_pair& pair, con
   const field_spec& target = pair.target(way);
   const value* stored = source.alias.empty() ? nullptr : find(holder, source.alias);
   if (stored == nullptr) stored = find(holder, place_of(source));
+  if (source.is_encrypted() || target.is_encrypted()) {
+    const bool is_absent = stored == nullptr || stored->is_null();
+    if (is_absent && source.default_value.empty()) return std::nullopt;
+    return convert_encrypted(pair, holder,
+                             is_absent ? to_stored(source, source.default_value.get()) : *stored,
+                             way, applies);
+  }
   if (stored != nullptr && !stored->is_null()) return convert_stored(pair, *stored, way, applies);
   if (!source.default_value.empty()) {
     value implied =
@@ -222,6 +232,32 @@ std::optional<value> field_conversion::convert_place(const field_pair& pair, con
     if (implied != to_stored(target, target.default_value.get())) return implied;
   }
   return stored != nullptr ? std::optional(*stored) : std::nullopt;
+}
+
+/// The value is converted as if neither field were encrypted, between opening it and sealing it.
+value field_conversion::convert_encrypted(const field_pair& pair, const item& holder,
+                                          const value& stored, crossing way,
+                                          item_test applies) const {
+  const item_binding binding{*home_, value_reader(holder)};
+  const field_spec& source = pair.source(way);
+  const field_spec& target = pair.target(way);
+  // Code that was deployed before its schema was published may have encrypted it already.
+  if (!source.is_encrypted() && stored.type() == value_type::binary &&
+      attempt([&] { return from_stored_in(binding, target, value_reader(stored)); }))
+    return stored;
+  const auto opened = [](field_spec field) {
+    if (field.is_encrypted())
+      field.stored_format = is_container(field.kind) ? format::native : field.type->time_precision;
+    return field;
+  };
+  const field_spec earlier = opened(*pair.earlier);
+  const field_spec later = opened(*pair.later);
+  const value open =
+      source.is_encrypted() ? from_stored_in(binding, source, value_reader(stored)) : stored;
+  const value converted = convert_stored({&earlier, &later, pair.rule}, open, way, applies);
+  return target.is_encrypted() && !is_empty_set(converted)
+             ? to_stored_in(binding, target, converted)
+             : converted;
 }
 
 value field_conversion::convert_stored(const field_pair& pair, const value& stored, crossing way,

@@ -61,6 +61,8 @@ class field_conversion {
                                                    crossing way, item_test applies) const;
   [[nodiscard]] value convert_stored(const field_pair& pair, const value& stored, crossing way,
                                      item_test applies) const;
+  [[nodiscard]] value convert_encrypted(const field_pair& pair, const item& holder,
+                                        const value& stored, crossing way, item_test applies) const;
   [[nodiscard]] value convert_plain(const type_spec& from, const type_spec& to, const value& plain,
                                     const carried& how) const;
   [[nodiscard]] value convert_elements(const type_spec& from, const type_spec& to,
@@ -68,6 +70,7 @@ class field_conversion {
   [[nodiscard]] static value convert_scalar(const type_spec& from, const type_spec& to,
                                             const value& plain, const carried& how);
 
+  const table* home_;
   std::vector<field_pair> ruled_;
 };
 

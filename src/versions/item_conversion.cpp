@@ -6,6 +6,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/ledger.hpp"
@@ -88,14 +89,19 @@ std::vector<std::string_view> remove_filled(item& stored, const entity_version& 
   return names;
 }
 
+void move_to_key_of(const entity_version& version, item& stored) {
+  const entity_model& target = version.model();
+  item old_key;
+  for (auto& [name, content] : primary_key(target, key_inputs_in(target, stored)))
+    old_key.emplace(name, std::exchange(stored[name], std::move(content)));
+  for (const field_model* field : encrypted_fields_in(version))
+    encrypt_again({target.home(), value_reader(old_key)}, *field, stored);
+}
+
 /// Writes what the target's templates and constants fill. `held` names those that the item had.
 void put_into_keys(item& stored, const entity_model& source, const entity_model& target,
-                   const std::vector<std::string_view>& held, bool moves) {
+                   const std::vector<std::string_view>& held) {
   const item fields = key_inputs_in(target, stored);
-  if (moves) {
-    for (auto& [name, content] : primary_key(target, fields))
-      stored.insert_or_assign(name, std::move(content));
-  }
   for (const auto& [name, content] : target.fixed_attributes) {
     if (!target.home().key().has(name)) stored.insert_or_assign(name, content);
   }
@@ -172,11 +178,25 @@ item convert_item(item stored, const entity_version& from, const entity_version&
   if (terms.raises_revision && to.model().revision != nullptr && std::ranges::any_of(route, edits))
     raise_revision(*to.model().revision, stored);
   if (!terms.is_view) mirror_ledger(to.model(), stored);
-  put_into_keys(stored, from.model(), to.model(), held, moves);
+  if (moves) move_to_key_of(to, stored);
+  put_into_keys(stored, from.model(), to.model(), held);
   if (terms.is_view) return stored;
   put_lingering_keys(stored, to);
   if (!to.mark.empty()) stored.emplace(mark_attribute, to.mark);
   return stored;
+}
+
+std::vector<const field_model*> encrypted_fields_in(const entity_version& version) {
+  std::vector<const field_model*> fields = version.model().encrypted;
+  // A field that a later version lacks stays in the items until a migration drops it.
+  std::vector<std::string_view> taken = owned_attributes(version.model());
+  for (const entity_version* older = version.parent; older != nullptr; older = older->parent) {
+    for (const field_model* field : older->model().encrypted) {
+      if (!has(taken, field->stored_name)) fields.push_back(field);
+    }
+    taken.append_range(owned_attributes(older->model()));
+  }
+  return fields;
 }
 
 void raise_revision(const field_spec& revision, item& stored) {

@@ -29,6 +29,9 @@ struct conversion_terms {
 item convert_item(item stored, const entity_version& from, const entity_version& to,
                   const conversion_terms& terms = {});
 
+/// The encrypted fields that an item of this version may hold.
+std::vector<const field_model*> encrypted_fields_in(const entity_version& version);
+
 /// Adds one to the revision that the field holds in the item.
 void raise_revision(const field_spec& revision, item& stored);
 

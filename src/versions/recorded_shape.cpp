@@ -176,6 +176,7 @@ class field_describer {
   value describe_type(const type_spec& type) {
     item described = without_blanks({{"kind", word_in(kind_words, type.kind)},
                                      {"optional", type.optional},
+                                     {"variant", type.is_variant},
                                      {"choices", list_of_texts(type.allowed_strings())},
                                      {"single_precision", type.single_precision},
                                      {"precision", format_word(type.time_precision)}});
@@ -345,6 +346,7 @@ const type_spec* recorded_shape::load_type(const value& described) {
   type_spec& type = types_.emplace_back();
   type.kind = meaning_in(kind_words, text_of(described, "kind"));
   type.optional = flag_of(described, "optional");
+  type.is_variant = flag_of(described, "variant");
   type.single_precision = flag_of(described, "single_precision");
   type.time_precision = format_from(text_of(described, "precision"));
   std::vector<std::string_view>& choices = choices_.emplace_back();

@@ -102,6 +102,7 @@ class field_comparison {
       return (is_number(own.kind) && is_number(recorded.kind)) || own.kind == field_kind::any ||
              recorded.kind == field_kind::any;
     }
+    if (own.is_variant != recorded.is_variant) return false;
     if (own.least != recorded.least || own.most != recorded.most ||
         own.single_precision != recorded.single_precision)
       fit_.distance += range_difference;

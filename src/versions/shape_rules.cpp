@@ -23,6 +23,7 @@ std::string recipe_of(const entity_model& entity, const attribute_model& attribu
                             static_cast<int>(part.casing), traits_of(part.time).name, part.width,
                             part.filled_width, int{part.filler}, int{part.excluded}, part.shards,
                             part.piece, part.pieces, int{part.delimiter}});
+    if (part.is_hashed) terms.emplace_back("hashed");
     if (!part.member_place) continue;
     for (const path::step& next : part.member_place->steps()) terms.emplace_back(next.name);
   }

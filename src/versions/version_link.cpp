@@ -8,6 +8,7 @@
 #include "monotable/detail/schema/format_traits.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
+#include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
@@ -36,7 +37,8 @@ bool gives_same_keys(const field_pair& pair) {
   const bool has_same_kind =
       old.kind == field.kind || (is_number(old.kind) && is_number(field.kind));
   const bool gains_default = old.default_value.empty() && !field.default_value.empty();
-  return has_same_kind && !gains_default && !changes_meaning(pair);
+  return has_same_kind && old.is_encrypted() == field.is_encrypted() && !gains_default &&
+         !changes_meaning(pair);
 }
 
 }  // namespace
@@ -189,7 +191,9 @@ void version_link::convert_fields(item& stored, crossing way, const crossing_ter
       const auto convert_one = [&] {
         conversion_.convert_all({&pair, 1}, trial, way, true, applies);
       };
-      if (!attempt(convert_one)) store_at(stored, place_of(pair.source(way)), std::nullopt);
+      const result<void> converted = attempt(convert_one);
+      if (!converted && converted.error().code() == errc::key_unavailable) fail(converted.error());
+      if (!converted) store_at(stored, place_of(pair.source(way)), std::nullopt);
     }
   }
   conversion_.convert_all(changed_, stored, way, terms.prefers_target, applies);
@@ -223,7 +227,7 @@ value version_link::computed(const field_fill& step, const item& before, const i
   if (plain.is_null()) return plain;
   if (is_scalar(field.kind)) plain = as_read_back(field, cast_scalar(plain, field.kind));
   check_value(*field.type, plain);
-  return to_stored(field, plain);
+  return to_stored_in({later_.home(), value_reader(after)}, field, plain);
 }
 
 void version_link::unfill(const item& after, item& stored) const {

@@ -182,6 +182,13 @@ const lineage* version_tree::lineage_of(const entity_model& entity, std::size_t 
   return nullptr;
 }
 
+bool version_tree::has_encrypted_fields() const {
+  return std::ranges::any_of(lineages_, [](const lineage& entity) {
+    return std::ranges::any_of(
+        entity.versions, [](const entity_version& one) { return !one.model().encrypted.empty(); });
+  });
+}
+
 bool version_tree::has_links() const {
   return std::ranges::any_of(lineages_, [](const lineage& entity) {
     return std::ranges::any_of(

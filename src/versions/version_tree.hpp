@@ -107,6 +107,8 @@ class version_tree {
   [[nodiscard]] const entity_version& at(const lineage& entity, std::size_t version) const;
   /// Whether any entity has a link in any version.
   [[nodiscard]] bool has_links() const;
+  /// The same for an encrypted field.
+  [[nodiscard]] bool has_encrypted_fields() const;
   /// The lineage that the entity is of, in this version of the table. Null if there is none.
   [[nodiscard]] const lineage* lineage_of(const entity_model& entity, std::size_t version) const;
 

@@ -46,6 +46,19 @@ testInFolder("the schema and commands in relationships.md work", (project) => {
   assert.match(stdout, /"number":1,.*"author_name":"Ann"/);
 });
 
+for (const [page, file] of [
+  ["tenants", "model.yaml"],
+  ["encryption", "monotable.yaml"],
+]) {
+  testInFolder(`the schema and commands in ${page}.md work`, (project) => {
+    project.write(file, blocks(page, "yaml")[0]);
+    project.env.PATH = `${dirname(program)}:${project.env.PATH}`;
+    const { status, stdout, stderr } = project.shell(blocks(page, "sh").join("\n"));
+    assert.equal(status, 0, stderr);
+    assert.match(stdout, /ann@example.com/);
+  });
+}
+
 testInFolder("the schema in schema-file.md loads", (project) => {
   project.write("monotable.yaml", blocks("schema-file", "yaml")[0]);
   assert.match(project.ok("generate", "cpp").stdout, /struct Order \{/);

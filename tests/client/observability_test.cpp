@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "support/raw_server.hpp"
 #include "support/shop.hpp"
 #include "wire/json_document.hpp"
 
@@ -60,6 +61,44 @@ TEST_F(Observability, MetricsAreInCloudWatchsEmbeddedFormat) {
     EXPECT_TRUE(line[metric["Name"].text()].number());
   EXPECT_EQ(line["Entity"].text(), "Line");
   EXPECT_EQ(line["WriteUnits"].number(), 1);
+}
+
+TEST_F(Observability, ACallCarriesItsLabelAndContextToEveryHook) {
+  strings events;
+  mt::client_options traced = options();
+  traced.on_start = [&, caller = std::this_thread::get_id()](const mt::call_info& call) {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    *call.context = std::string(call.label) + std::to_string(std::any_cast<int>(*call.context));
+  };
+  const auto note = [&](const mt::call_info& call, std::string_view what) {
+    events.push_back(std::any_cast<std::string>(*call.context) + " " + std::string(what));
+  };
+  traced.on_request = [&](const mt::request_report& request) {
+    note(request.call, request.operation);
+  };
+  traced.on_call = [&](const mt::call_report& call) { note(call, call.entity); };
+  const auto both = mt::transaction(mt::put<orders>(order("o1")), mt::put<orders>(order("o2")),
+                                    mt::erase<customers>("c2"));
+  mt::client::connect(traced)
+      .value()
+      .start(both, mt::call_options().label("pay").context(7))
+      .get()
+      .value();
+  EXPECT_EQ(events.front(), "pay7 GetItem");
+  EXPECT_THAT(std::vector(events.end() - 2, events.end()),
+              ElementsAre("pay7 TransactWriteItems", "pay7 Order+Customer"));
+}
+
+TEST(Throttling, AnErrorHasAwsReason) {
+  for (const std::string member : {"ThrottlingReasons", "throttlingReasons"}) {
+    const raw_server server(
+        {answer(R"({"__type":"x#ThrottlingException",")" + member +
+                    R"(":[{"reason":"IndexWriteKeyRangeThroughputExceeded","resource":"arn:i"}]})",
+                400)});
+    const auto outcome = server.client({.max_attempts = 1}).run(mt::get<customers>("c1"));
+    EXPECT_TRUE(fails(outcome, errc::throttled, "IndexWriteKeyRangeThroughputExceeded"));
+    EXPECT_EQ(outcome.error().throttling_reasons().at(0).resource, "arn:i");
+  }
 }
 
 }  // namespace

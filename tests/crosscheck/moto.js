@@ -56,6 +56,7 @@ export class Moto {
   }
 
   dynamodb = (action, request) => this.#json("dynamodb", `DynamoDB_20120810.${action}`, request);
+  kms = (action, request) => this.#json("kms", `TrentService.${action}`, request);
   #states = (action, request) => this.#json("states", `AWSStepFunctions.${action}`, request);
 
   #named = 0;

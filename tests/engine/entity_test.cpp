@@ -80,7 +80,7 @@ TEST_F(Entities, ReportConsumedCapacity) {
   EXPECT_EQ(used.write_units, 1);
   run(mt::get<lines>("c1", "o1", 1));
   EXPECT_EQ(used.read_units, 0.5);
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
 }
 
 TEST_F(Entities, UpsertMakesAWholeItemOrNone) {
@@ -88,7 +88,7 @@ TEST_F(Entities, UpsertMakesAWholeItemOrNone) {
   EXPECT_TRUE(fails(attempt(add), errc::not_found, "field sku"));
   EXPECT_THAT(all_stored(), IsEmpty());
   EXPECT_EQ(run(add.set_if_absent(attr<&Line::sku>, "first")), (Line{"c1", "o1", 1, "first", 2}));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_EQ(run(add.set_if_absent(attr<&Line::sku>, "second")), (Line{"c1", "o1", 1, "first", 4}));
   EXPECT_EQ(run(add).quantity, 6);
   EXPECT_EQ(stored("CUSTOMER#c1", "ORDER#o1#LINE#0001").at("_type"), "Line");
@@ -111,7 +111,8 @@ TEST_F(Entities, MoveTakesClaimsAndUndeclaredAttributesAlong) {
   const auto to = [](const char* id) {
     return mt::move_item<customers>("c1").set(attr<&Customer::customer_id>, id);
   };
-  EXPECT_TRUE(fails(attempt(mt::update<customers>("c1").set(attr<&Customer::customer_id>, "c3")),
+  EXPECT_TRUE(fails(attempt(mt::update<customers>("c1").apply(
+                        mt::update_expression().set(mt::path("customer_id"), "c3"))),
                     errc::invalid_command, "move_item"));
   EXPECT_TRUE(fails(attempt(to("c2")), errc::already_exists));
   EXPECT_EQ(run(to("c3")).customer_id, "c3");

@@ -102,6 +102,11 @@ class Expressions : public on_table<people_table> {
   expect([](const change& update) { return update.calls; }, \
          [](Person& p) { effect; })  // NOLINT(bugprone-macro-parentheses)
 
+TEST_F(Expressions, AQueryEndsAtThePartitionsOnlyItem) {
+  run(mt::put<people>(ann()));
+  EXPECT_FALSE(run(mt::query<people>("1").limit(1)).cursor);
+}
+
 TEST_F(Expressions, Comparisons) {
   for (const int other : {29, 30, 31}) {
     expect(30 == other, age == other);
@@ -237,7 +242,7 @@ TEST_F(Expressions, AddingToAbsentContainersWorks) {
   tamper("P#2", {}, mt::update_expression().remove(mt::path("ranks")).remove(mt::path("counts")));
   const Person grown = run(
       mt::update<people>("2").append(ranks, {1}).add_to_set(interests, {"go"}).set(counts["a"], 1));
-  EXPECT_EQ(used.requests, 2);
+  EXPECT_THAT(used.requests, without_faults(2));
   EXPECT_EQ(grown, (Person{.id = "2", .interests = {"go"}, .ranks = {1}, .counts = {{"a", 1}}}));
 }
 

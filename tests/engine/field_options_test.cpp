@@ -160,7 +160,7 @@ TEST_F(FieldOptions, PackedFieldsShareOneAttribute) {
                     .when(attr<&Document::title> == "Title"))
                 .views,
             2);
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_EQ(stored("D#d", "D").at("summary"), (mt::item{{"title", "Title"}, {"views", 2}}));
   tamper("D#d", "D", mt::update_expression().remove(mt::path("summary")));
   run(mt::update<documents>("d")

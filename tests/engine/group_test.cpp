@@ -15,7 +15,7 @@ TEST_F(Transactions, ApplyAllAndReturnWhatTheyStored) {
                           mt::update<customers>("c1").increment(attr<&Customer::age>, 1),
                           mt::erase<lines>("c1", "o1", 1),
                           mt::check<lines>("c1", "o1", 2).when(attr<&Line::quantity> == 1)));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   const auto [placed, buyer, erased] = run(mt::transaction(
       mt::get<orders>("c1", "o1"), mt::get<customers>("c1").select(attr<&Customer::age>),
       mt::get<lines>("c1", "o1", 1)));
@@ -54,7 +54,7 @@ TEST_F(Transactions, ReadWhatTheyLackInOneRequest) {
     return mt::update<orders>("c1", id).set(attr<&Order::status>, "paid");
   };
   run(mt::transaction(pay("o1"), pay("o2")));
-  EXPECT_EQ(used.requests, 2);
+  EXPECT_THAT(used.requests, without_faults(2));
   EXPECT_EQ(run(mt::query<orders, gsi1>("paid").count()), 2);
 }
 
@@ -94,7 +94,7 @@ TEST_F(Transactions, CountClaimsTowardTheirHundredActions) {
 
 TEST_F(Batches, SplitToFitAndKeepOrder) {
   EXPECT_EQ(run(mt::put_all<lines>(many_lines(260))), 260);
-  EXPECT_EQ(used.requests, 11);
+  EXPECT_THAT(used.requests, without_faults(11));
   std::vector<std::tuple<std::string, std::string, int>> keys;
   std::vector<std::optional<Line>> expected;
   for (int i = 0; i < 250; ++i) {
@@ -103,7 +103,7 @@ TEST_F(Batches, SplitToFitAndKeepOrder) {
     expected.push_back(number < 260 ? std::optional(line(number)) : std::nullopt);
   }
   EXPECT_EQ(run(mt::get_all<lines>(keys).consistent()), expected);
-  EXPECT_EQ(used.requests, 3);
+  EXPECT_THAT(used.requests, without_faults(3));
   EXPECT_TRUE(std::ranges::equal(db().items(mt::get_all<lines>(keys)), expected));
   EXPECT_EQ(run(mt::erase_all<lines>(keys)), 250);
   EXPECT_THAT(run(mt::get_all<lines>(keys)), testing::Each(std::nullopt));

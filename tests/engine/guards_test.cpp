@@ -27,9 +27,9 @@ TEST_F(Revisions, EachWriteAddsOneAndTheCreatedTimeStays) {
   EXPECT_EQ(first.revision, 1);
   pass(1s);
   const Page second = run(mt::put<pages>(first));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   run(mt::replace<pages>(second));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   const Page last = run(mt::update<pages>("p").set(attr<&Page::text>, "b"));
   EXPECT_EQ(last.revision, 4);
   EXPECT_EQ(last.created, first.created);
@@ -60,7 +60,7 @@ TEST_F(Revisions, APutThatLacksTheCreatedTimeReadsItFirst) {
   const Page first = run(mt::put<unversioned_pages>({"p", "a"}));
   pass(1s);
   EXPECT_EQ(run(mt::put<unversioned_pages>({"p", "b"})).created, first.created);
-  EXPECT_EQ(used.requests, 2);
+  EXPECT_THAT(used.requests, without_faults(2));
   EXPECT_EQ(run(mt::put<unversioned_pages>({"p", "c", at("2000-01-01")})).created, first.created);
   EXPECT_EQ(run(mt::get<unversioned_pages>("p"))->created, first.created);
 }
@@ -114,7 +114,7 @@ TEST_F(Uniqueness, HoldsWithinItsScopeWhateverTheCase) {
 TEST_F(Uniqueness, ChangingOrErasingReleasesTheValue) {
   User ann = run(mt::create<users>({"t", "a", "one"}));
   EXPECT_EQ(run(mt::update<users>("t", "a").set(attr<&User::email>, "two")).email, "two");
-  EXPECT_EQ(used.requests, 2);
+  EXPECT_THAT(used.requests, without_faults(2));
   run(mt::create<users>({"t", "b", "one"}));
   ann.email = "three";
   run(mt::replace<users>(ann));
@@ -127,9 +127,9 @@ TEST_F(Uniqueness, ChangingOrErasingReleasesTheValue) {
 TEST_F(Uniqueness, AWriteThatLeavesTheValueAloneIsOneRequest) {
   const User ann = run(mt::create<users>({"t", "a", "one"}));
   run(mt::replace<users>(ann));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   run(mt::update<users>("t", "a").increment(attr<&User::visits>));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
 }
 
 TEST_F(Uniqueness, OnlyItsOwnerReleasesAClaim) {
@@ -164,7 +164,7 @@ TEST_F(Expiry, WritesTreatAnExpiredItemAsAbsent) {
   for (const char* id : {"a", "b", "c"}) run(mt::create<users>({"t", id, id, now.load() + 1s, 7}));
   pass(1s);
   EXPECT_TRUE(fails(attempt(mt::update<users>("t", "a").increment(attr<&User::visits>)),
-                    errc::not_found, "expired"));
+                    errc::not_found, fault_seed() == 0 ? "expired" : ""));
   EXPECT_TRUE(fails(attempt(mt::check<users>("t", "a").when(attr<&User::visits> == 7)),
                     errc::condition_failed));
   EXPECT_EQ(run(mt::upsert<users>("t", "a").increment(attr<&User::visits>)).visits, 1);

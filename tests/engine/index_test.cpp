@@ -39,7 +39,7 @@ struct Indexes : on_table<arcade> {
 TEST_F(Indexes, AKeyFollowsAnIncrement) {
   run(mt::put<players>({"g", "p", "P", 100, "red"}));
   EXPECT_EQ(run(mt::update<players>("g", "p").increment(attr<&Player::score>, 5)).score, 105);
-  EXPECT_EQ(used.requests, 2);
+  EXPECT_THAT(used.requests, without_faults(2));
   EXPECT_EQ(player("p").at("tsk"), "000105#p");
   EXPECT_EQ(player("p").at("points"), 105);
 }
@@ -50,7 +50,7 @@ TEST_F(Indexes, ANativeNumberKeyIsComputedInTheSameRequest) {
                                      .key(board, "{game}", "{score}");
   run(mt::put<ranked>({"g", "p", "P", 100}));
   run(mt::update<ranked>("g", "p").increment(attr<&Player::score>, 5));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_EQ(player("p").at("points"), 105);
 }
 
@@ -60,7 +60,7 @@ TEST_F(Indexes, AnItemIsInASparseIndexExactlyWhenItsPartsArePresent) {
   run(mt::update<players>("g", "p").set(attr<&Player::team>, "red"));
   EXPECT_EQ(player("p").at("tsk"), "000007#p");
   run(mt::update<players>("g", "p").remove(attr<&Player::team>));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_FALSE(player("p").contains("tpk") || player("p").contains("tsk"));
 }
 
@@ -69,7 +69,7 @@ TEST_F(Indexes, AConditionAloneMovesAnItemInAndOut) {
   const auto active = mt::query<players, narrow>().count();
   EXPECT_EQ(run(active), 0);
   run(mt::update<players>("g", "p").set(attr<&Player::active>, true));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_EQ(run(active), 1);
   run(mt::update<players>("g", "p").set(attr<&Player::active>, false));
   EXPECT_EQ(run(active), 0);
@@ -94,7 +94,7 @@ TEST_F(Indexes, APartialItemIsNeverPassedOffAsWhole) {
                     "field score: the index narrow does not project this field"));
   EXPECT_THAT(run(active.select(attr<&Player::id>, attr<&Player::nick>)).items,
               ElementsAre(std::tuple<std::string, std::string>("p", "P")));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_TRUE(
       fails(attempt(active.select(attr<&Player::team>)), errc::invalid_command, "field team"));
 }
@@ -108,7 +108,7 @@ TEST_F(Indexes, FollowingKeepsOrderAndCursor) {
   run(mt::put<coaches>({"000001", "red"}));
   const auto followed = mt::query<players, thin>("red").follow();
   EXPECT_EQ(run(followed).items, team);
-  EXPECT_EQ(used.requests, 3);
+  EXPECT_THAT(used.requests, without_faults(3));
 
   const auto odd = followed.filter(attr<&Player::nick> == "odd").limit(2);
   const auto first = run(odd);
@@ -119,7 +119,7 @@ TEST_F(Indexes, FollowingKeepsOrderAndCursor) {
 TEST_F(Indexes, WithNoMarkerProjectedEntitiesGoByTheirTableKeys) {
   run(mt::batch(mt::put<players>({"g", "p", "P", 7, "red"}), mt::put<coaches>({"c", "red"})));
   const auto found = run(mt::query<coaches, thin>("red"));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_THAT(each(found.items, &Coach::id), ElementsAre("c"));
   EXPECT_EQ(found.skipped, 1);
   EXPECT_EQ(run(mt::collection<players, coaches, thin>("red").follow()).items.size(), 2);
@@ -157,12 +157,12 @@ TEST_F(Shards, SpreadWritesAndStillGetInOneRequest) {
   EXPECT_THAT(partitions, ElementsAre("ALL#0", "ALL#1", "ALL#2", "ALL#3"));
   EXPECT_EQ(run(mt::get<sharded>("p107")), all[7]);
   EXPECT_THAT(run(mt::query<sharded>("p107")).items, ElementsAre(all[7]));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
 }
 
 TEST_F(Shards, MergeInSortOrderUnderOneCursor) {
   EXPECT_EQ(run(mt::query<sharded>()).items, all);
-  EXPECT_EQ(used.requests, 4);
+  EXPECT_THAT(used.requests, without_faults(4));
   EXPECT_EQ(paged(mt::query<sharded>(), 7), all);
   EXPECT_EQ(paged(mt::query<sharded>().filter(attr<&Player::nick> == "third"), 3).size(), 20);
   const auto second =
@@ -184,7 +184,7 @@ TEST_F(Shards, ALimitOnOneFullShardTakesFewRequests) {
       mt::entity<Player>(arcade, "Skewed").key("ONE#{game:shard(32)}", "{id}");
   run(mt::put_all<skewed>(all));
   EXPECT_EQ(run(mt::query<skewed>().limit(50)).items.size(), 50);
-  EXPECT_LE(used.requests, 32 + 3);
+  EXPECT_THAT(used.requests, without_faults(testing::Le(32 + 3)));
 }
 
 TEST_F(Shards, EqualSortKeysAreNeitherLostNorRepeated) {

@@ -19,7 +19,7 @@ TEST_F(Paging, ALimitCountsMatchesAndTheCursorResumesRightAfterTheLast) {
   const auto sevens = query.filter(attr<&Line::quantity> == 7);
   const auto first = run(sevens.limit(3));
   EXPECT_THAT(numbers(first), ElementsAre(7, 17, 27));
-  EXPECT_LE(used.requests, 3);
+  EXPECT_THAT(used.requests, without_faults(testing::Le(3)));
   EXPECT_THAT(numbers(run(sevens.limit(1).after(first.cursor))), ElementsAre(37));
   const auto rest = run(sevens.limit(50).after(first.cursor));
   EXPECT_EQ(rest.items.size(), 7);
@@ -29,7 +29,7 @@ TEST_F(Paging, ALimitCountsMatchesAndTheCursorResumesRightAfterTheLast) {
 TEST_F(Paging, ALimitWithNoFilterReadsOnlyWhatItReturns) {
   run(query.limit(10));
   EXPECT_EQ(used.items_read, 10);
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_TRUE(fails(attempt(query.limit(0)), errc::invalid_command));
 }
 
@@ -100,13 +100,14 @@ TEST_F(Paging, WithNoLimitTheResultIsCompleteOrTheBudgetFails) {
 }
 
 TEST_F(Paging, TheBudgetBoundsAFilterAndItsCursorMakesProgress) {
+  if (fault_seed() > 0) GTEST_SKIP() << "short pages use up the budget";
   const auto last =
       query.filter(attr<&Line::number> == 99).parameter("Limit", "10").read_budget(3).limit(1);
   mt::cursor place;
   for (int failures = 0; failures < 3; ++failures) {
     const auto outcome = attempt(last.after(place));
     ASSERT_TRUE(fails(outcome, errc::read_budget_exceeded));
-    EXPECT_EQ(used.requests, 3);
+    EXPECT_THAT(used.requests, without_faults(3));
     place = outcome.error().cursor();
   }
   EXPECT_THAT(numbers(run(last.after(place))), ElementsAre(99));

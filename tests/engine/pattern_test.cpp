@@ -101,7 +101,7 @@ TEST_F(Patterns, GiveAParentAndItsNewestChildrenInOneRequest) {
   ASSERT_EQ(page.items.size(), 3);
   EXPECT_EQ(std::get<Board>(page.items[0]).name, "b");
   EXPECT_EQ(std::get<Card>(page.items[2]).number, 4);
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   EXPECT_EQ(used.items_read, 3);
   const auto next = run(mt::read<newest>("t", "b").after(page.cursor));
   ASSERT_EQ(next.items.size(), 2);
@@ -117,7 +117,7 @@ TEST_F(Patterns, CountFilterAndSelect) {
               ElementsAre(std::tuple(2), std::tuple(4)));
   EXPECT_EQ(run(mt::read<one_state>("t", "b", 1)), std::tuple("open", "Ann@x"));
   EXPECT_EQ(run(mt::read<of_email>("ANN@X")).items.size(), 2);
-  EXPECT_EQ(used.requests, 1) << "the keys have all that it selects";
+  EXPECT_THAT(used.requests, without_faults(1)) << "the keys have all that it selects";
 }
 
 TEST_F(Patterns, KeepTheirOrderWhicheverWayTheKeySorts) {

@@ -42,7 +42,7 @@ TEST_F(Queries, ReadAnIndex) {
 
 TEST_F(Queries, ReadACollectionInOneRequest) {
   const auto found = run(mt::collection<customers, orders>("c1"));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
   ASSERT_EQ(found.items.size(), 5);
   EXPECT_EQ(std::get<Order>(found.items.front()).order_id, "1");
   EXPECT_EQ(std::get<Customer>(found.items.back()), customer("c1"));
@@ -75,7 +75,9 @@ TEST_F(Queries, ScanInSegments) {
   run(mt::put_all<lines>(spread));
   const auto scan = mt::scan<lines>().filter(attr<&Line::number> >= 100);
   EXPECT_THAT(run(scan.parallel(4)).items, testing::UnorderedElementsAreArray(spread));
-  EXPECT_EQ(used.requests, is_local_engine() ? 1 : 5);  // Another server is first asked what it is.
+  EXPECT_THAT(
+      used.requests,
+      without_faults(is_local_engine() ? 1 : 5));  // Another server is first asked what it is.
   EXPECT_EQ(run(scan.segment(0, 2).count()) + run(scan.segment(1, 2).count()), 40);
 
   std::vector<Line> paged;
@@ -107,7 +109,7 @@ TEST_F(Queries, LazyRangesFetchOnlyWhatIsTaken) {
     taken.push_back(id);
   }
   EXPECT_THAT(taken, ElementsAre("1"));
-  EXPECT_LE(used.requests, 2);
+  EXPECT_THAT(used.requests, without_faults(testing::Le(2)));
   EXPECT_EQ(std::ranges::distance(
                 db().items(mt::scan<orders>().parallel(3).parameter("Limit", "1").read_budget(1))),
             4);

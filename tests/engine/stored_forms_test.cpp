@@ -307,7 +307,7 @@ TEST_F(StoredForms, CostNoReadWhenTheyAreTheLibrarysOwn) {
   plain.seen = at("2027-01-01");
   plain.nickname = "N";
   run(mt::replace<plains>(plain));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
 }
 
 }  // namespace

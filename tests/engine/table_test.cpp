@@ -135,7 +135,7 @@ TEST_F(NativeKeys, ALocalIndexFetchesWhatItLacksInTheSameRequest) {
     run(mt::put<file_entity>({folder, number, 100 - number, "ann", std::to_string(number), "B"}));
   EXPECT_THAT(each(run(mt::query<file_entity, by_size>(folder).follow()).items, &File::title),
               ElementsAre("2", "1"));
-  EXPECT_EQ(used.requests, 1);
+  EXPECT_THAT(used.requests, without_faults(1));
 }
 
 constexpr auto flat = mt::table("Flat", "id");

@@ -93,8 +93,8 @@ class Model : public on_table<tracker> {
 
   std::pair<mt::update_command<Task>, effect> any_update(const task_key& key) {
     const bool upsert = chance(3);
-    auto command = upsert ? mt::upsert<tasks>(key.first, key.second)
-                          : mt::update<tasks>(key.first, key.second);
+    mt::update_command<Task> command = upsert ? mt::upsert<tasks>(key.first, key.second)
+                                              : mt::update<tasks>(key.first, key.second);
     const auto change = add_changes(command, upsert);
     const bool conditional = !upsert && chance(4);
     if (conditional) command = command.when(attr<&Task::score> >= 0);

@@ -35,6 +35,19 @@ inline constexpr auto odds = mt::entity<Odd>(shop, "Odd").key("ODD#{id}", "ODD")
 const auto wrong = mt::put<odds>({});
 #endif
 
+#ifdef UNSUPPORTED_NESTED_MEMBER
+// "handle"
+struct Inner {
+  int* handle;
+};
+struct Outer {
+  std::string id;
+  Inner inner;
+};
+inline constexpr auto outers = mt::entity<Outer>(shop, "Outer").key("O#{id}", "O");
+const auto wrong = mt::put<outers>({});
+#endif
+
 #ifdef SHARED_CLAIM_IGNORES_THE_KEYS_CASE
 // the key maps the case of this field, so the claim must map it too
 inline constexpr auto sharing = mt::table("Shop", "pk", "sk").reserve("U#");
@@ -105,6 +118,31 @@ auto right() { return mt::update<orders>("c", "o").increment(attr<&Order::total>
 #ifdef MISSING_KEY_PART
 // a key part is missing
 auto wrong() { return mt::get<orders>("c1"); }
+#endif
+
+#ifdef MISSING_KEY_PART_IS_NAMED
+// "customer_id"
+auto wrong() { return mt::get<orders>(attr<&Order::order_id> = "o1"); }
+#endif
+
+#ifdef STRUCT_IN_PLACE_OF_ENTITY
+// a command takes the entity's declaration, and not its struct
+auto wrong() { return mt::get<Order>("c1", "o1"); }
+#endif
+
+#ifdef UPDATE_OF_A_KEY_FIELD
+// an update cannot change a field of the primary key
+auto wrong() { return right().return_old().set(attr<&Order::order_id>, "o2"); }
+#endif
+
+#ifdef SWAPPED_STRONG_IDS
+// a key part has the wrong type for its field
+struct Seat {
+  mt::strong_id<Customer> owner;
+  mt::strong_id<Order> order;
+};
+inline constexpr auto seats = mt::entity<Seat>(shop, "Seat").key("S#{owner}", "{order}");
+auto wrong(const Seat& seat) { return mt::get<seats>(seat.order, seat.owner); }
 #endif
 
 #ifdef MISSING_PARTITION_PART

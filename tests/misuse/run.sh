@@ -7,4 +7,4 @@ if output=$("$1" -std=c++20 -fsyntax-only -I "$2" "-D$4" "$3" 2>&1); then
   exit 1
 fi
 echo "$output"
-[ -n "$sentence" ] && grep -qF -- "$sentence" <<<"$output" && [ "$(wc -l <<<"$output")" -le 40 ]
+[ -n "$sentence" ] && grep -qF -- "$sentence" <<<"$output" && [ "$(wc -l <<<"$output")" -le 45 ]

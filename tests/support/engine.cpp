@@ -13,6 +13,12 @@ std::string variable(const char* name, const char* otherwise) {
 
 bool engine_test::is_local_engine() { return variable("MONOTABLE_TEST_ENDPOINT", "").empty(); }
 
+std::size_t fault_seed() { return count_from("MONOTABLE_TEST_FAULTS", 0); }
+
+testing::Matcher<std::size_t> without_faults(const testing::Matcher<std::size_t>& expected) {
+  return fault_seed() == 0 ? expected : testing::A<std::size_t>();
+}
+
 void engine_test::SetUp() {
   options_.clock = [this] { return now.load(); };
   options_.table_names.emplace(home.name(), "test-" + mt::generate_id(mt::id_kind::uuid_v4));
@@ -21,9 +27,19 @@ void engine_test::SetUp() {
                            variable("MONOTABLE_TEST_SECRET", "dummy")};
   };
   options_.endpoint = variable("MONOTABLE_TEST_ENDPOINT", "");
+  // The tests read what they have just written, and expect each write to say how it went.
+  if (fault_seed() > 0) {
+    options_.faults = {.seed = fault_seed(),
+                       .stale_reads = 0,
+                       .lagging_indexes = 0,
+                       .throttling = 0.2,
+                       .conflicts = 0.2,
+                       .lost_replies = 0};
+  }
   db_ =
       (is_local_engine() ? mt::client::local({}, options_) : mt::client::connect(options_)).value();
   options_.endpoint = db().endpoint();
+  options_.faults.reset();
   run(mt::create_table(home));
 }
 

@@ -5,6 +5,11 @@
 
 #include "support/checks.hpp"
 
+/// The seed in MONOTABLE_TEST_FAULTS, or 0 if the tests do not run under the fault mode.
+std::size_t fault_seed();
+/// For a number of requests, which any fault raises.
+testing::Matcher<std::size_t> without_faults(const testing::Matcher<std::size_t>& expected);
+
 /// A fresh table on the local engine, or on the server in MONOTABLE_TEST_ENDPOINT.
 class engine_test : public testing::Test {
  protected:

@@ -9,12 +9,26 @@
 
 #include "support/checks.hpp"
 
+/// A folder that is removed afterwards.
+struct scratch_folder {
+  scratch_folder() { std::filesystem::create_directories(folder); }
+  ~scratch_folder() { std::filesystem::remove_all(folder); }
+
+  /// Writes a file that can also be run, and returns its path.
+  std::string write(const std::string& name, const std::string& content) const {
+    std::ofstream(folder / name) << content;
+    std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
+    return folder / name;
+  }
+
+  const std::filesystem::path folder = std::filesystem::temp_directory_path() /
+                                       ("monotable-" + mt::generate_id(mt::id_kind::uuid_v4));
+};
+
 /// A folder of its own, and environment variables that are put back afterwards.
-class scratch_test : public testing::Test {
+class scratch_test : public testing::Test, protected scratch_folder {
  protected:
-  scratch_test() { std::filesystem::create_directories(folder); }
   ~scratch_test() override {
-    std::filesystem::remove_all(folder);
     for (const auto& [name, old] : saved_)
       old ? setenv(name.c_str(), old->c_str(), 1) : unsetenv(name.c_str());
   }
@@ -25,16 +39,6 @@ class scratch_test : public testing::Test {
     saved_.try_emplace(name, old != nullptr ? std::optional<std::string>(old) : std::nullopt);
     content.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), content.c_str(), 1);
   }
-
-  /// Writes a file that can also be run, and returns its path.
-  std::string write(const std::string& name, const std::string& content) {
-    std::ofstream(folder / name) << content;
-    std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
-    return folder / name;
-  }
-
-  const std::filesystem::path folder = std::filesystem::temp_directory_path() /
-                                       ("monotable-" + mt::generate_id(mt::id_kind::uuid_v4));
 
  private:
   std::map<std::string, std::optional<std::string>> saved_;

@@ -13,6 +13,7 @@ table:
     recent: {key: [lsi], local: true}
     wide: {key: [[region, shelf], [bin]]}
 types:
+  Voucher: {code: string}
   Address: {post town: {type: string, stored_as: t}}
   Line: {sku: {type: string, stored_as: s}, unit price: decimal, parts: list<Line>}
 entities:
@@ -70,12 +71,14 @@ entities:
       e-mail: {type: string, unique: {claim: ["_unique#{e-mail:raw}", "_unique#"], marked_as: _Unique}}
       photo: {type: binary, format: base64}
       home: optional<Address>
+      pays: optional<variant<Address, gift card=Voucher>>
   Shelf:
     key: ["SHELF#{shelf-id}", SHELF]
     fields:
       shelf-id: string
       sign-text: {type: string, unique: {namespace: signs, when: "not exists(closed)"}}
       closed: optional<bool>
+      lock-code: {type: optional<string>, encrypted: true}
       last-slot: int
       heavy: {type: int, count: Box.shelf, where: "`net-weight` > 10"}
       load: {type: decimal, sum: Box.shelf.net-weight}

@@ -111,12 +111,23 @@ struct write_spec {
   /// whatever revision is stored.
   bool restores = false;
   write_origin origin = write_origin::caller;
+  /// For an erase: a missing item is an error.
+  bool must_exist = false;
+  /// Whether some of `changes` come from a merge patch.
+  bool is_patched = false;
+  /// What was found wrong while the command was made, which running it reports.
+  std::optional<error> fault;
   exactly_once_spec once;
   raw_parameters parameters;
 };
 
 write_spec write_of(write_kind kind, returning returns, item_address address,
                     std::shared_ptr<const record> whole = {});
+
+/// Adds the actions of an RFC 7396 merge patch to an entity's update, or else gives it a fault. If
+/// `allowed` is not empty, the patch may change only those fields.
+void add_merge_patch(write_spec& update, std::string_view json,
+                     std::span<const std::string_view> allowed);
 
 /// What a write returns as one of several: a whole value is known without asking for it.
 returning returning_in_group(const write_spec& write);
@@ -167,6 +178,8 @@ struct read_spec {
 
   std::optional<std::size_t> limit;
   std::size_t page_budget = 100;
+  /// In a read with no limit, the most items that one request is to read.
+  std::optional<std::size_t> page_size;
   /// Whether its own order is against the sort key's. `reverse` is against its own.
   bool starts_at_end = false;
   bool reverse = false;
@@ -255,6 +268,15 @@ struct matching_write_spec {
 
 struct settle_spec {
   const table* home = nullptr;
+  raw_parameters parameters{};
+};
+
+struct tenant_erasure_spec {
+  const table* home = nullptr;
+  std::vector<entity_spec> entities{};
+  std::string tenant{};
+  bool only_counts = false;
+  bulk_limits limits{};
   raw_parameters parameters{};
 };
 

@@ -35,6 +35,8 @@ class change_sink : public result_sink {
 
   std::optional<stream_position> position;
   bool is_idle = true;
+  /// If it is set, the changes of other tenants are passed over.
+  std::optional<std::string> tenant;
 };
 
 /// Gives the sink the entities' changes in a Lambda event, a list of records or one record.

@@ -67,6 +67,11 @@ constexpr void check_role(std::span<const field_spec> fields, const field_spec& 
 constexpr void check_part_formats(const key_part& part, const field_spec& field) {
   require(field.storage != field_storage::hidden, field.name,
           "a hidden field cannot be part of a key");
+  require(
+      !field.is_encrypted() || (field.kind == field_kind::string && part.shards == 0 && !part.raw),
+      field.name,
+      "a key holds an encrypted field as a hash, so that must be a string, with no format but "
+      ":lower or :upper");
   if (!part.member.empty()) {
     // The member's type cannot be read while compiling, so the entity's model checks that.
     require(!part.optional, part.member, "a nested member cannot be an :optional part");
@@ -283,7 +288,37 @@ constexpr void check_older_forms(const entity_spec& entity, const field_spec& fi
   for (const std::string_view attribute : field.upgraded_from) check_is_free(attribute);
 }
 
+constexpr bool is_in_primary_key(const entity_spec& entity, std::string_view field) {
+  bool found = false;
+  for (const key_attribute& attribute : entity.home->key().attributes) {
+    const attribute_source source = source_of(entity, attribute.name);
+    for (const key_part& part : source.pattern.parts) found = found || part.field == field;
+  }
+  return found;
+}
+
+/// Nothing else that is stored may show the value, or depend on reading it.
+constexpr void check_encrypted(const entity_spec& entity, const field_spec& field) {
+  require(field.storage == field_storage::attribute && field.role == field_role::none &&
+              !field.is_kept() && !field.has_older_forms() && field.default_value.empty(),
+          field.name,
+          "an encrypted field has its own attribute, and no role, default, alias, count or copy");
+  require(
+      !is_in_primary_key(entity, field.name), field.name,
+      "an encrypted field cannot be part of the primary key; make it unique to find an item by it");
+  for (const link_spec& link : entity.links)
+    require(!link.by.contains(field.name), field.name, "a link cannot be by an encrypted field");
+  for (const unique_spec& unique : entity.uniques) {
+    require(
+        !unique.within.contains(field.name) && (unique.field != field.name || unique.claim.empty()),
+        field.name,
+        "an encrypted field cannot be a unique field's scope, or have claims that another library "
+        "shares");
+  }
+}
+
 constexpr void check_field(const entity_spec& entity, const field_spec& field) {
+  if (field.is_encrypted()) check_encrypted(entity, field);
   check_older_forms(entity, field);
   if (field.storage == field_storage::hidden) {
     require(field.role == field_role::none, field.name, "a hidden field cannot have a role");
@@ -423,15 +458,6 @@ constexpr void check_unique(const entity_spec& entity, const unique_spec& unique
 constexpr bool has_expiry(const entity_spec& entity) {
   bool found = false;
   for (const field_spec& field : entity.fields) found = found || field.role == field_role::expiry;
-  return found;
-}
-
-constexpr bool is_in_primary_key(const entity_spec& entity, std::string_view field) {
-  bool found = false;
-  for (const key_attribute& attribute : entity.home->key().attributes) {
-    const attribute_source source = source_of(entity, attribute.name);
-    for (const key_part& part : source.pattern.parts) found = found || part.field == field;
-  }
   return found;
 }
 

@@ -258,6 +258,10 @@ constexpr key_template fitted_to(const entity_spec& entity, key_template pattern
     part.member = place.member;
   }
   for (const field_spec& field : entity.fields) {
+    if (field.is_encrypted()) {
+      for (key_part& part : pattern.parts)
+        part.is_hashed = part.is_hashed || part.field == field.name;
+    }
     if (!is_finer_than_millis(field.stored_format)) continue;
     for (key_part& part : pattern.parts) {
       if (part.field == field.name && part.time == format::native) part.time = field.stored_format;

@@ -39,6 +39,8 @@ struct type_spec {
   /// What a user's own type adds to writes, or null.
   condition (*guard)(const path& field, const value& written) = nullptr;
   update_expression (*on_update)(const path& field) = nullptr;
+  /// A variant is a structure of optional members, one for each tag, of which it has exactly one.
+  bool is_variant = false;
 
   /// Empty when any string will do.
   [[nodiscard]] std::span<const std::string_view> allowed_strings() const {
@@ -144,10 +146,14 @@ struct field_spec {
   std::string_view follows{};
   /// Of a count or sum: which children it takes in.
   declared_condition counts_where{};
+  /// For a generated header: the user's own type, and the header that declares it.
+  std::string_view cpp_type{};
+  std::string_view cpp_header{};
 
   [[nodiscard]] constexpr bool has_attribute() const {
     return storage == field_storage::attribute || storage == field_storage::packed;
   }
+  [[nodiscard]] constexpr bool is_encrypted() const { return stored_format == format::encrypted; }
   [[nodiscard]] constexpr bool has_older_forms() const { return !alias.empty() || is_upgraded; }
 
   /// A tally is a count or a sum.

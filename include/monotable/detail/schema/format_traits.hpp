@@ -65,6 +65,8 @@ constexpr format_traits traits_of(format form) {
               .takes = field_kind::binary,
               .can_be_key = false};
     case format::gzip: return {.name = "gzip", .family = family::opaque, .can_be_key = false};
+    case format::encrypted:
+      return {.name = "encrypted", .family = family::opaque, .can_be_key = false};
   }
   return {};
 }

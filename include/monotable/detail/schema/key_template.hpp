@@ -43,6 +43,8 @@ struct key_part {
   char delimiter = 0;
   /// "city" for `{address.city}`. Only a template that has been fitted to its entity has one.
   std::string_view member{};
+  /// Its field is encrypted, so it holds a keyed hash. This too is known only once it is fitted.
+  bool is_hashed = false;
 
   friend constexpr bool operator==(const key_part&, const key_part&) = default;
 };
@@ -78,7 +80,7 @@ constexpr bool is_lossless(const key_part& part, const field_spec& field) {
       (part.time == format::epoch_millis || is_finer_than_millis(part.time)) &&
       time_decimals(part.time) >= time_decimals(field.stored_format);
   return (part.casing == letter_case::kept || part.casing == case_of(field.stored_format)) &&
-         part.shards == 0 && part.filled_width == 0 && part.member.empty() &&
+         part.shards == 0 && part.filled_width == 0 && part.member.empty() && !part.is_hashed &&
          (part.time == format::native || part.time == field.stored_format || has_whole_time);
 }
 

@@ -153,6 +153,7 @@ constexpr void check_tally(std::span<const entity_spec> entities, const entity_s
       "a link with `keep` cannot have a count, sum, sequence or copy, as its parent may be gone");
   if (field.upkeep == field_upkeep::count) return;
   const field_spec& summed = field_named(child, names.field);
+  require(!summed.is_encrypted(), field.name, "an encrypted field cannot be added up");
   require((summed.kind == field_kind::integer || summed.kind == field.kind) &&
               summed.storage != field_storage::hidden,
           field.name, "a sum is exact, so it adds integers, or decimals if it is one itself");
@@ -171,6 +172,7 @@ constexpr void check_copy(std::span<const entity_spec> entities, const entity_sp
     require(source.kind == field->kind && source.storage != field_storage::hidden &&
                 (field->optional || !source.optional),
             field->name, "a copy has the type of its source, and is optional if that is");
+    require(!source.is_encrypted(), field->name, "an encrypted field cannot be copied");
     require(!source.is_tally(), field->name,
             "a count or sum cannot be copied, as each child would then rewrite all the copies");
     field = &source;
@@ -199,6 +201,9 @@ constexpr void check_namespace(std::span<const entity_spec> entities, const enti
       if (unique.name_space.empty() || theirs.name_space != unique.name_space) continue;
       require(&theirs == &unique || other.name != entity.name, unique.field,
               "an entity has only one field in a namespace");
+      require(field_named(other, theirs.field).is_encrypted() ==
+                  field_named(entity, unique.field).is_encrypted(),
+              unique.field, "the fields of a namespace are all encrypted, or none is");
       require(theirs.ignore_case == unique.ignore_case &&
                   theirs.within.size() == unique.within.size() &&
                   field_named(other, theirs.field).kind == field_named(entity, unique.field).kind &&

@@ -87,7 +87,7 @@ constexpr bool is_ordered_by_range(const pattern_spec& pattern, const entity_spe
   const key_type type = entity.home->key_of(route.index).attributes[next.attribute].type;
   return takes_term(entity, next, term_in(pattern, entity, pattern.range)) &&
          (type != key_type::string || sorts_by_value(part, entity.fields[next.field].kind)) &&
-         (!pattern.is_prefix || part.filled_width == 0);
+         (!pattern.is_prefix || part.filled_width == 0) && !part.is_hashed;
 }
 
 /// An item that lacks a part of an index's key is not in the index.
@@ -122,7 +122,7 @@ constexpr bool is_spelt_alike(const key_part& left, const key_part& right) {
          left.ordered == right.ordered && left.descending == right.descending &&
          left.casing == right.casing && left.time == right.time && left.width == right.width &&
          left.shards == right.shards && left.filled_width == right.filled_width &&
-         left.filler == right.filler;
+         left.filler == right.filler && left.is_hashed == right.is_hashed;
 }
 
 /// Whether equal values put both entities in the same partition.

@@ -46,6 +46,9 @@ result<std::shared_ptr<runtime>> connect(const client_options& options);
 result<std::shared_ptr<runtime>> start_local(const std::string& file, client_options options,
                                              const char* bundled_engine);
 
+std::shared_ptr<runtime> for_tenant(std::shared_ptr<runtime> client, std::string tenant);
+void fail_next(const runtime& client, planned_failure failure);
+
 std::optional<error> run(runtime& client, command_ref command, result_sink& sink,
                          const call_options& options);
 void run_async(runtime& client, std::unique_ptr<async_job> job, const call_options& options);
@@ -57,6 +60,8 @@ result<request> show(const runtime* client, command_ref command);
 std::string endpoint_of(const runtime& client);
 /// The time by the clock that the client judges expiry by.
 timestamp time_of(const runtime& client);
+/// The client whose connections this one uses, which is itself unless it is a tenant's.
+const runtime& root_of(const runtime& client);
 /// Whether this is the thread that runs the client's asynchronous calls.
 bool is_own_thread_of(const runtime* client);
 

@@ -9,6 +9,7 @@
 
 #include "monotable/detail/typed/field_types.hpp"
 #include "monotable/detail/typed/reflection/enum_names.hpp"
+#include "monotable/detail/typed/spelt_name.hpp"
 #include "monotable/detail/typed/struct_io.hpp"
 
 namespace monotable::detail {
@@ -47,6 +48,53 @@ consteval auto describe_members(type_list<Members...> /*types*/) {
 
 template <class T>
 inline constexpr auto member_specs = describe_members<T>(typename structure_of<T>::types());
+
+constexpr bool have_distinct_names(std::span<const field_spec> specs) {
+  bool all = true;
+  for (const field_spec& spec : specs) {
+    for (const field_spec& other : specs) all = all && (&other == &spec || other.name != spec.name);
+  }
+  return all;
+}
+
+/// A variant's alternatives, as the optional members of a structure.
+template <class Variant>
+struct variant_members;
+
+template <class... Alternatives>
+struct variant_members<std::variant<Alternatives...>> {
+  using variant = std::variant<Alternatives...>;
+
+  static constexpr std::array<field_spec, sizeof...(Alternatives)> specs{
+      field_spec{.name = tag_of<Alternatives>::name,
+                 .stored_name = tag_of<Alternatives>::name,
+                 .type = &bound<std::optional<Alternatives>>::type,
+                 .kind = field_kind::structure,
+                 .optional = true}...};
+  static_assert(
+      have_distinct_names(specs),
+      "monotable: two alternatives of a variant have the same tag; give one a monotable::tag_of");
+
+  static void write(const variant& object, value_writer& out) {
+    const auto write_one = [&]<class One>(const One& one) {
+      write_entry(bound<One>::type, &one, tag_of<One>::name, out);
+    };
+    out.open(value_type::map);
+    std::visit(write_one, object);
+    out.close(value_type::map);
+  }
+
+  static void read(variant& object, const value_reader& in) {
+    constexpr std::array readers{&read_one<Alternatives>...};
+    const std::size_t position = alternative_in(specs, in);
+    readers[position](object, in.find(specs[position].stored_name).value());
+  }
+
+  template <class One>
+  static void read_one(variant& object, const value_reader& in) {
+    read_entry(bound<One>::type, &object.template emplace<One>(), tag_of<One>::name, in);
+  }
+};
 
 template <class T>
 constexpr value_type container_type() {
@@ -157,6 +205,8 @@ void write_bound(const void* erased, value_writer& out) {
     out.null();
   } else if constexpr (kind == field_kind::any) {
     out.write(object);
+  } else if constexpr (is_variant<T>) {
+    variant_members<T>::write(object, out);
   } else if constexpr (kind == field_kind::structure) {
     auto addresses = structure_of<T>::addresses(object);
     write_structure(member_specs<T>, addresses, out);
@@ -217,6 +267,8 @@ void read_bound(void* erased, const value_reader& in) {
     if (in.type() != value_type::null) fail_type(value_type::null, in.type());
   } else if constexpr (kind == field_kind::any) {
     object = in.to_value();
+  } else if constexpr (is_variant<T>) {
+    variant_members<T>::read(object, in);
   } else if constexpr (kind == field_kind::structure) {
     auto addresses = structure_of<T>::addresses(object);
     read_structure(member_specs<T>, addresses, in);
@@ -267,11 +319,30 @@ std::span<const std::string_view> enum_choices() {
   return names_of<Enum>().all();
 }
 
-template <std::size_t Count>
-consteval bool are_supported(const std::array<field_spec, Count>& specs) {
-  bool all = true;
-  for (const field_spec& spec : specs) all = all && spec.kind != field_kind::unsupported;
-  return all;
+/// The first field that is neither hidden nor of a type that can be stored, or the number of
+/// fields.
+constexpr std::size_t first_unsupported(std::span<const field_spec> fields) {
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].kind == field_kind::unsupported && fields[i].storage != field_storage::hidden)
+      return i;
+  }
+  return fields.size();
+}
+
+/// A template of its own, so that the compiler's message names the field and its type.
+template <spelt_name Field, class FieldType>
+constexpr void refuse_field() {
+  static_assert(kind_of<FieldType> != field_kind::unsupported,
+                "monotable cannot store a field of this type; give it a monotable::codec, declare "
+                "the field hidden, or leave it out with monotable::members");
+}
+
+template <class T, std::size_t Position>
+constexpr void refuse_field_at() {
+  if constexpr (Position < member_specs<T>.size()) {
+    constexpr std::string_view name = member_specs<T>[Position].name;
+    refuse_field<spelt_name<name.size()>(name), field_type<T, Position>>();
+  }
 }
 
 template <class T>
@@ -301,11 +372,12 @@ consteval type_spec describe_type() {
     type.most = std::numeric_limits<T>::max();
   } else if constexpr (is_container(kind_of<T>)) {
     type.element = &bound<typename element_of<T>::type>::type;
+  } else if constexpr (is_variant<T>) {
+    type.members = variant_members<T>::specs;
+    type.name = "variant";
+    type.is_variant = true;
   } else if constexpr (kind_of<T> == field_kind::structure) {
-    static_assert(
-        are_supported(member_specs<T>),
-        "monotable: a nested struct has a member of a type that cannot be stored; give that type a "
-        "monotable::codec, or leave the member out with monotable::members");
+    refuse_field_at<T, first_unsupported(member_specs<T>)>();
     type.members = member_specs<T>;
     type.name = type_name<T>();
   }

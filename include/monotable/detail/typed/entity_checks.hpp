@@ -8,6 +8,7 @@
 
 #include "monotable/detail/schema/entity_handle.hpp"
 #include "monotable/detail/schema/entity_rules.hpp"
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "monotable/detail/typed/binding.hpp"
 
 namespace monotable::detail {
@@ -31,31 +32,33 @@ constexpr declared_condition erased_condition_of() {
 /// program ends.
 const entity_model* compile_for_good(const entity_spec& spec);
 
-/// The first field that is neither hidden nor of a type that can be stored, or the number of
-/// fields.
-constexpr std::size_t first_unsupported(std::span<const field_spec> fields) {
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].kind == field_kind::unsupported && fields[i].storage != field_storage::hidden)
-      return i;
-  }
-  return fields.size();
+/// For a command that was given a struct in place of its entity.
+template <class T>
+constexpr void refuse_struct_for_entity() {
+  static_assert(!std::is_same_v<T, T>,
+                "monotable: a command takes the entity's declaration, and not its struct: write "
+                "get<orders>, where `orders` is what monotable::entity<Order> returned");
 }
 
-/// A template of its own, so that the compiler's message names the type.
-template <class FieldType>
-constexpr void refuse_field_of_type() {
-  static_assert(kind_of<FieldType> != field_kind::unsupported,
-                "monotable cannot store a field of this type; give it a monotable::codec, or "
-                "declare the field hidden");
-}
+/// The primary key of an entity, for a command that must not change it.
+template <const auto& Entity>
+struct fixed_key {
+  static constexpr bool has(std::string_view field) {
+    return is_in_primary_key(spec_of(Entity), field);
+  }
+};
+
+struct no_fixed_key {
+  static constexpr bool has(std::string_view /*field*/) { return false; }
+};
 
 template <const auto& Entity>
 const entity_model* model_of() {
   constexpr std::size_t unsupported = first_unsupported(spec_of(Entity).fields);
   if constexpr (unsupported < spec_of(Entity).fields.size()) {
-    refuse_field_of_type<field_type<value_of<Entity>, unsupported>>();
+    refuse_field_at<value_of<Entity>, unsupported>();
   } else {
-    static_assert(check_entity(spec_of(Entity)));
+    static_assert(check_entity(spec_of(Entity)) && check_tenancy(spec_of(Entity)));
   }
   static const entity_model* const model = compile_for_good(spec_of(Entity));
   return model;

@@ -55,6 +55,11 @@ template <class Duration>
 inline constexpr bool is_system_time<std::chrono::sys_time<Duration>> = true;
 
 template <class T>
+inline constexpr bool is_variant = false;
+template <class... Alternatives>
+inline constexpr bool is_variant<std::variant<Alternatives...>> = true;
+
+template <class T>
 concept map_type = std::same_as<typename T::key_type, std::string> &&
                    requires(T map) { map.try_emplace(std::string()); };
 template <class T>
@@ -69,11 +74,23 @@ consteval field_kind classify();
 template <class T>
 inline constexpr field_kind kind_of = classify<T>();
 
+/// A variant holds structs, which have names to tag them with.
+template <class... Alternatives>
+consteval field_kind classify_variant(
+    std::type_identity<std::variant<Alternatives...>> /*variant*/) {
+  const bool are_structs = ((kind_of<Alternatives> == field_kind::structure &&
+                             !optional_type<Alternatives> && !is_variant<Alternatives>) &&
+                            ...);
+  return are_structs ? field_kind::structure : field_kind::unsupported;
+}
+
 template <class T>
 consteval field_kind classify_class() {
   using enum field_kind;
   if constexpr (has_member_list<T>) {
     return structure;
+  } else if constexpr (is_variant<T>) {
+    return classify_variant(std::type_identity<T>());
   } else if constexpr (map_type<T>) {
     return kind_of<typename T::mapped_type> == unsupported ? unsupported : map;
   } else if constexpr (set_type<T>) {

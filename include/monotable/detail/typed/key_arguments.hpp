@@ -94,12 +94,36 @@ list key_values(std::index_sequence<Positions...> /*all*/, const Arguments&... a
   }
 }
 
+/// A template of its own, so that the compiler's message names the field.
+template <spelt_name Field>
+constexpr void refuse_missing_key_part() {
+  static_assert(
+      sizeof(Field) == 0,
+      "monotable: a key part is missing; a get or a write needs every field of the key, and "
+      "a query needs every field of the partition key");
+}
+
+/// Refuses fewer than `Needed` of the signature's arguments.
+template <class T, const key_signature& Signature, std::size_t Needed, class... Arguments>
+constexpr void check_has_key_parts() {
+  if constexpr (sizeof...(Arguments) < Needed) {
+    constexpr std::string_view missing = [] {
+      // With too few names, one of the first arguments is not among them.
+      for (std::size_t i = 0; i != sizeof...(Arguments); ++i) {
+        const std::string_view name = member_specs<T>[Signature.arguments[i].field].name;
+        if (((!argument_name<Arguments>.empty() && argument_name<Arguments> != name) && ...))
+          return name;
+      }
+      return member_specs<T>[Signature.arguments[sizeof...(Arguments)].field].name;
+    }();
+    refuse_missing_key_part<spelt_name<missing.size()>(missing)>();
+  }
+}
+
 template <const auto& Entity, class... Arguments>
 item_address address_of(const Arguments&... key) {
   constexpr std::size_t parts = identity_signature_of<Entity>.arguments.size();
-  static_assert(sizeof...(key) >= parts,
-                "monotable: a key part is missing; give a value for each field in the entity's key "
-                "templates");
+  check_has_key_parts<value_of<Entity>, identity_signature_of<Entity>, parts, Arguments...>();
   static_assert(sizeof...(key) <= parts,
                 "monotable: there are more values than the entity's key has parts");
   if constexpr (sizeof...(key) == parts) {

@@ -46,9 +46,7 @@ struct read_target {
       constexpr const key_signature& signature = query_signature_of<First, Index>;
       constexpr bool fits = (given <= signature.arguments.size()) &&
                             ((given <= query_signature_of<Rest, Index>.arguments.size()) && ...);
-      static_assert(
-          given >= signature.partition_size,
-          "monotable: a key part is missing; a query needs every field of the partition key");
+      check_has_key_parts<value_of<First>, signature, signature.partition_size, Parts...>();
       static_assert(fits, "monotable: there are more values than the key has parts");
 
       using bound = typename decltype(next_sort_part<First, Index, given>())::type;

@@ -31,6 +31,9 @@ void write_structure(std::span<const field_spec> members, member_addresses addre
 void read_structure(std::span<const field_spec> members, member_addresses addresses,
                     const value_reader& in);
 
+/// The position of the one tag that the map has. Throws if it has none of them, or several.
+std::size_t alternative_in(std::span<const field_spec> tags, const value_reader& in);
+
 /// These add the element's place to any error.
 void write_element(const bound_type& type, const void* element, std::size_t position,
                    value_writer& out);

@@ -18,6 +18,7 @@ struct error_details {
   std::string cause_in_item;
   std::optional<std::size_t> command_index, stopped_at;
   std::vector<unfinished_command> unfinished;
+  std::vector<throttling_reason> throttling_reasons;
   std::any partial;
 };
 

@@ -7,11 +7,12 @@ namespace monotable::toolkit::data {
 namespace {
 
 /// Decodes the image into `row`. The result is false if there is no image.
-result<bool> decode_image(const std::optional<delivery>& image, text_row& row) {
+result<bool> decode_image(const std::optional<delivery>& image, text_row& row,
+                          encrypted_fields shown) {
   return attempt([&] {
     if (!image) return false;
-    image->fill(row);
-    row.stored_forms = stored_forms_of(row.entity(), image->stored);
+    if (image->fault != nullptr) fail(*image->fault);
+    fill_row(row, image->stored, shown);
     return true;
   });
 }
@@ -39,7 +40,8 @@ std::string fields_text(const text_row& row, const text_row* earlier) {
 
 }  // namespace
 
-change_text::change_text(std::span<const entity_model* const> entities) {
+change_text::change_text(std::span<const entity_model* const> entities, encrypted_fields shown)
+    : shown_(shown) {
   for (const entity_model* entity : entities) {
     before_.emplace_back(*entity);
     after_.emplace_back(*entity);
@@ -63,7 +65,7 @@ std::string change_text::json(const change_delivery& found) {
   out.key("key").raw(plain_json(nullptr, info.key));
   const auto write_image = [&](std::string_view name, const std::optional<delivery>& image,
                                text_row& row) {
-    if (const result<bool> decoded = decode_image(image, row)) {
+    if (const result<bool> decoded = decode_image(image, row, shown_)) {
       out.key(name).raw(*decoded ? row.json() : "null");
     } else {
       out.key(name).raw("null").key(concat(name, "_error")).text(decoded.error().message());
@@ -78,8 +80,8 @@ std::string change_text::json(const change_delivery& found) {
 std::string change_text::summary(const change_delivery& found) {
   text_row& before = before_[found.source];
   text_row& after = after_[found.source];
-  const result<bool> old_image = decode_image(found.before, before);
-  const result<bool> new_image = decode_image(found.after, after);
+  const result<bool> old_image = decode_image(found.before, before, shown_);
+  const result<bool> new_image = decode_image(found.after, after, shown_);
   std::string line = concat(to_iso8601(found.info.at).substr(11, 8), " ",
                             to_string(found.info.kind), " ", before.entity().spec.name);
   if (new_image.value_or(false)) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "monotable/detail/request/stream_spec.hpp"
+#include "toolkit/data/rows/stored_column.hpp"
 #include "toolkit/support/text/field_output.hpp"
 
 namespace monotable::toolkit::data {
@@ -10,7 +11,7 @@ namespace monotable::toolkit::data {
 /// Turns the stream's changes into lines of text.
 class change_text {
  public:
-  explicit change_text(std::span<const entity_model* const> entities);
+  change_text(std::span<const entity_model* const> entities, encrypted_fields shown);
 
   /// One JSON object. An image that does not decode is given as stored, with the error.
   std::string json(const change_delivery& found);
@@ -18,6 +19,7 @@ class change_text {
   std::string summary(const change_delivery& found);
 
  private:
+  encrypted_fields shown_;
   std::deque<text_row> before_, after_;
 };
 

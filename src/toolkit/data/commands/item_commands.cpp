@@ -5,6 +5,7 @@
 
 #include "monotable/detail/value/exact_time.hpp"
 #include "request/pattern_commands.hpp"
+#include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "schema/type_check.hpp"
 #include "toolkit/data/rows/row_write.hpp"
@@ -55,7 +56,7 @@ read_spec read_from(const table& home, const std::vector<const entity_model*>& e
 }
 
 part_bound bound_from(const field_spec& field, std::string_view text, bool is_upper) {
-  return within(field.name, [&]() -> part_bound {
+  return within_field(field, [&]() -> part_bound {
     const value limit = argument_value(field.type, text);
     // A date alone means the whole of that day.
     if (!is_upper || field.kind != field_kind::timestamp || text.contains(':')) return {limit};
@@ -163,8 +164,9 @@ void for_each_assignment(const entity_model& entity, const assignments& given, C
     std::string_view rest = assignment;
     const path target = take_path(entity, rest);
     if (!rest.starts_with('=')) refuse_assignment(assignment);
-    const type_spec* type = resolve_path(entity, target).type;
-    within(target.to_string(), [&] { change(target, type, rest.substr(1)); });
+    const resolved_path place = resolve_path(entity, target);
+    within(target.to_string(),
+           [&] { concealing(place.field, [&] { change(target, place.type, rest.substr(1)); }); });
   }
 }
 
@@ -199,8 +201,10 @@ item fields_from(const entity_model& entity, const assignments& given) {
     const field_spec& field = place.member.empty() ? field_called(entity, place.field)
                                                    : *resolve_member(entity, place).declared;
     const std::string_view name = place.member.empty() ? field.name : assignment.substr(0, equals);
-    value plain =
-        within(name, [&] { return argument_value(field.type, assignment.substr(equals + 1)); });
+    value plain = within(name, [&] {
+      return concealing(&field,
+                        [&] { return argument_value(field.type, assignment.substr(equals + 1)); });
+    });
     if (!fields.emplace(name, std::move(plain)).second)
       fail(errc::invalid_command, "the field is given twice", name);
   }

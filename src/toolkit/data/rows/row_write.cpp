@@ -4,6 +4,7 @@
 #include <map>
 
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_writing.hpp"
 #include "toolkit/data/rows/edited_values.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
@@ -27,8 +28,10 @@ class form_restorer {
   explicit form_restorer(value_record& row) : entity_(row.entity()), row_(row) {
     within(stored_column(entity_), [this] { parse(); });
     for (const field_model& field : entity_.fields) {
-      if (field.storage != field_storage::hidden) within(field.name, [&] { restore(field); });
+      if (field.storage != field_storage::hidden) within_field(field, [&] { restore(field); });
     }
+    for (const field_model* field : entity_.encrypted)
+      within_field(*field, [&] { decrypt(*field); });
     for (const auto& [name, content] : others_) restore_other(name, content);
   }
 
@@ -72,7 +75,7 @@ class form_restorer {
   }
 
   void restore(const field_model& field) {
-    if (!field.has_attribute()) return;
+    if (!field.has_attribute() || field.is_encrypted()) return;
     value& typed = row_.fields[field.position];
     if (const auto undeclared = take_undeclared(field); undeclared && typed.is_null()) {
       const value plain = from_stored(field, value_reader(*undeclared));
@@ -93,6 +96,24 @@ class form_restorer {
     } else if (has_own && (field.known_from_key || shows_nothing_stored(field, typed))) {
       store(field, std::nullopt);
     }
+  }
+
+  /// A value that the row has been given wins over the ciphertext. The write encrypts either anew.
+  void decrypt(const field_model& field) {
+    const auto own = fields_.find(field.name);
+    const std::optional<value> sealed =
+        own != fields_.end() ? own->second : take_other(field.stored_name);
+    value& typed = row_.fields[field.position];
+    if (!sealed || !(typed.is_null() || typed == value("") || is_implied_container(field, typed)))
+      return;
+    item key_fields;
+    for (const field_model* part : entity_.key_fields)
+      key_fields.emplace(part->name, as_read_back(*part, row_.fields[part->position]));
+    item key = primary_key(entity_, key_fields);
+    for (const auto& [name, form] : keys_) {
+      if (form && key.contains(name)) key[name] = *form;
+    }
+    typed = from_stored_in({entity_.home(), value_reader(key)}, field, value_reader(*sealed));
   }
 
   /// Returns whether the row still has the value that `form` was printed as. If it was edited, the

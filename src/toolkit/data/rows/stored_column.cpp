@@ -69,8 +69,13 @@ bool structure_survives(const type_spec& type, const value_reader& plain) {
 /// Collects the parts of `_stored` from one stored item.
 class form_finder {
  public:
-  form_finder(const entity_model& entity, const value_reader& stored, float_digits kept)
-      : entity_(entity), stored_(stored), kept_(kept), is_stored_(entity.fields.size()) {
+  form_finder(const entity_model& entity, const value_reader& stored, float_digits kept,
+              encrypted_fields shown)
+      : entity_(entity),
+        stored_(stored),
+        kept_(kept),
+        shown_(shown),
+        is_stored_(entity.fields.size()) {
     stored.for_each_member(
         [this](std::string_view name, const value_reader& content) { look_at(name, content); });
     for (const field_model& field : entity.fields) {
@@ -133,6 +138,10 @@ class form_finder {
 
   void look_at_field(const field_model& field, const value_reader& content) {
     is_stored_[field.position] = true;
+    if (field.is_encrypted()) {
+      if (shown_ == encrypted_fields::sealed) fields_.emplace(field.name, content.to_value());
+      return;
+    }
     // The row shows the alias, so the field's own attribute need not even fit.
     const bool is_shadowed = !field.alias.empty() && stored_.find(field.alias);
     if (!is_shadowed && is_stored_as_by_library(field, content) && !is_rounded(field, content))
@@ -162,6 +171,7 @@ class form_finder {
   const entity_model& entity_;
   const value_reader& stored_;
   float_digits kept_;
+  encrypted_fields shown_;
   /// Whether the item has each field, by the field's position.
   std::vector<bool> is_stored_;
   form_list fields_, others_, keys_;
@@ -207,7 +217,24 @@ value read_one_field(const entity_model& entity, const value_reader& stored,
 
 std::string stored_forms_of(const entity_model& entity, const value_reader& stored,
                             float_digits kept) {
-  return form_finder(entity, stored, kept).text();
+  return form_finder(entity, stored, kept, encrypted_fields::decrypted).text();
+}
+
+void fill_row(text_row& row, const value_reader& stored, encrypted_fields shown,
+              float_digits kept) {
+  const entity_model& entity = row.entity();
+  std::vector<const field_model*> chosen;
+  if (shown == encrypted_fields::sealed && !entity.encrypted.empty()) {
+    for (const field_model& field : entity.fields) {
+      if (field.is_encrypted()) {
+        row.leave_out(field.position);
+      } else if (field.storage != field_storage::hidden) {
+        chosen.push_back(&field);
+      }
+    }
+  }
+  decode_item(entity, stored, chosen, row);
+  row.stored_forms = form_finder(entity, stored, kept, shown).text();
 }
 
 }  // namespace monotable::toolkit::data

@@ -15,6 +15,7 @@
 #include <string_view>
 
 #include "schema/entity_model.hpp"
+#include "toolkit/support/text/field_output.hpp"
 #include "toolkit/support/text/names.hpp"
 
 namespace monotable::toolkit::data {
@@ -34,6 +35,13 @@ value read_one_field(const entity_model& entity, const value_reader& stored,
 
 /// How a file holds the number of a `float` or `double` field.
 enum class float_digits : bool { all, those_of_a_double };
+
+/// Whether a row shows encrypted fields, or keeps them in `_stored` as they are.
+enum class encrypted_fields : bool { decrypted, sealed };
+
+/// Gives `row` the fields of a stored item, and its `_stored`. Throws if it does not decode.
+void fill_row(text_row& row, const value_reader& stored, encrypted_fields shown,
+              float_digits kept = float_digits::all);
 
 /// The text of `_stored` for an item that decodes. It is empty if the row's fields alone would make
 /// the same item.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "schema/encryption.hpp"
 #include "toolkit/data/rows/tagged_cells.hpp"
 #include "toolkit/data/transfer/csv.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
@@ -125,7 +126,9 @@ class csv_rows final : public row_source {
     input_row read{std::make_shared<value_record>(entity_), {}, 0};
     for (std::size_t i = 0; i < width_; ++i) {
       read.bytes += cells[i].text.size();
-      within(columns_[i].label, [&] { read_cell(columns_[i], cells[i], *read.fields); });
+      within(columns_[i].label, [&] {
+        concealing(columns_[i].field, [&] { read_cell(columns_[i], cells[i], *read.fields); });
+      });
     }
     return read;
   }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "schema/encryption.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
 #include "toolkit/data/transfer/table_writer.hpp"
 #include "value/attempt.hpp"
@@ -101,7 +102,8 @@ class table_rows final : public row_source {
       read.bytes += one.cell->size();
       if (one.holds_stored_forms) read.fields->stored_forms = *one.cell;
       if (one.field == nullptr) continue;
-      read.fields->fields[one.field->position] = within(one.title, [&] { return value_in(one); });
+      read.fields->fields[one.field->position] =
+          within(one.title, [&] { return concealing(one.field, [&] { return value_in(one); }); });
     }
     return read;
   }

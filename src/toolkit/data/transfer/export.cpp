@@ -6,6 +6,7 @@
 
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/untyped.hpp"
+#include "operation/tenant_erasure.hpp"
 #include "request/bookkeeping.hpp"
 #include "request/item_key.hpp"
 #include "schema/item_reading.hpp"
@@ -51,9 +52,16 @@ class staging_area {
 /// Sends each item to its entity's table.
 class item_sorter final : public result_sink {
  public:
-  item_sorter(const schema_file& schema, const schema_record* record, table_writer& out,
-              float_digits kept, const runtime* client)
-      : home_(*schema.home), out_(out), kept_(kept), client_(client) {
+  item_sorter(const schema_file& schema, const export_options& options, const schema_record* record,
+              table_writer& out, const runtime* client)
+      : home_(*schema.home),
+        out_(out),
+        kept_(options.format == export_format::sqlite ? float_digits::those_of_a_double
+                                                      : float_digits::all),
+        shown_(options.decrypts ? encrypted_fields::decrypted : encrypted_fields::sealed),
+        client_(client) {
+    if (options.tenant)
+      tenant_.emplace(filter_for_tenant(home_, schema.entities, record, *options.tenant));
     for (const entity_model* entity : schema.entities) {
       rows_.emplace_back(*entity);
       const entity_binding* binding = record != nullptr ? record->binding_of(*entity) : nullptr;
@@ -66,6 +74,7 @@ class item_sorter final : public result_sink {
 
   void accept(const delivery& found) override {
     const value_reader& stored = found.stored;
+    if (tenant_ && !tenant_->owns(stored)) return;
     for (const entity_binding* binding : bindings_) {
       if (!binding->owns(stored)) continue;
       if (binding->reads_as_it_is(stored)) {
@@ -111,15 +120,11 @@ class item_sorter final : public result_sink {
       set_aside(concat("its ", name, " is that of another version"), stored);
       return;
     }
-    auto forms = attempt([&] {
-      decode_item(row->entity(), stored, {}, *row);
-      return stored_forms_of(row->entity(), stored, kept_);
-    });
-    if (!forms) {
-      set_aside(forms.error().message(), stored);
+    if (const auto filled = attempt([&] { fill_row(*row, stored, shown_, kept_); }); !filled) {
+      if (filled.error().code() == errc::key_unavailable) fail(filled.error());
+      set_aside(filled.error().message(), stored);
       return;
     }
-    row->stored_forms = std::move(*forms);
     const auto entity = static_cast<std::size_t>(row - rows_.begin());
     out_.write(entity, *row);
     ++counts.rows[entity];
@@ -152,6 +157,8 @@ class item_sorter final : public result_sink {
   std::vector<const entity_binding*> bindings_;
   table_writer& out_;
   float_digits kept_;
+  encrypted_fields shown_;
+  std::optional<tenant_filter> tenant_;
   const runtime* client_;
 };
 
@@ -182,9 +189,7 @@ export_counts export_table(const schema_file& schema, const export_options& opti
                                : open_files(staging.path, options.format, schema.entities,
                                             options.athena_location);
 
-  item_sorter sorter(schema, record, *out,
-                     is_database ? float_digits::those_of_a_double : float_digits::all,
-                     client.get());
+  item_sorter sorter(schema, options, record, *out, client.get());
   if (options.source.empty()) {
     read_all(client, export_scan(schema, options), sorter, work);
   } else {

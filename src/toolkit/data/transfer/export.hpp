@@ -18,6 +18,8 @@ struct export_options {
   /// An S3 export to read in place of the table.
   std::string source{};
   std::size_t segments = 4;
+  std::optional<std::string> tenant{};
+  bool decrypts = false;
   std::string athena_location = "s3://BUCKET/PREFIX/";
 };
 

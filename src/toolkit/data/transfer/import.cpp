@@ -8,6 +8,7 @@
 #include "monotable/detail/typed/sinks.hpp"
 #include "operation/procedure.hpp"
 #include "operation/schema_leases.hpp"
+#include "operation/tenant_guard.hpp"
 #include "request/item_key.hpp"
 #include "request/write_planner.hpp"
 #include "schema/item_writing.hpp"
@@ -226,6 +227,7 @@ void importer::check_once() {
         keys.append_range(numbers_taken(*row.fields, source->line()));
       }
       const write_spec write = command_for(std::move(row));
+      if (options_.tenant) check_for_tenant(&write, *options_.tenant);
       write_planner planner(write, time);
       planner.see(std::nullopt);
       const write_plan plan = planner.plan(time, returning::nothing).value();
@@ -313,8 +315,10 @@ std::optional<write_spec> importer::first_write() {
 importer::row_list importer::rows_not_stored(runtime& client, const row_list& some) {
   if (some.empty()) return {};
   std::vector<get_spec> gets(some.size());
-  for (std::size_t i = 0; i < some.size(); ++i)
+  for (std::size_t i = 0; i < some.size(); ++i) {
     gets[i].address = {*options_.home, write_planner(some[i]->write, now()).key()};
+    gets[i].address.entity = options_.entity;
+  }
   row_list others = some;
   get_consistently(client, std::move(gets), work_, [&](const delivery& found) {
     if (is_same(some[found.slot]->write, found.stored)) others[found.slot] = nullptr;

@@ -25,6 +25,8 @@ struct import_options {
   bool skips_bad_rows = false;
   known_rows rows_like_earlier = known_rows::unsaid;
   write_origin origin = write_origin::file;
+  /// If it is set, a row of any other tenant is a bad one.
+  std::optional<std::string> tenant{};
 };
 
 /// Rows that were not imported: how many, and the first of them.

@@ -29,7 +29,7 @@ void read_all(const std::shared_ptr<runtime>& client, read_spec read, result_sin
     // A full page costs 128 units at once. Small ones spread a small budget evenly.
     const auto items = static_cast<std::size_t>(
         std::clamp(work.units_per_second() * 2 / static_cast<double>(read.segments), 1.0, 1e5));
-    read.parameters.push_back({"Limit", std::to_string(items)});
+    read.page_size = items;
   }
   const auto reading =
       run_lazily(client, &read, sink, call_options(work.used).cancel_on(work.stop()));

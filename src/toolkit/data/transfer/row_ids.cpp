@@ -167,6 +167,7 @@ std::vector<std::size_t> id_chooser::count_stored(runtime& client, job& work,
       one.scheme.stamp(*row, given.number, given.content);
       const write_spec write = write_of_row(write_kind::create, returning::nothing, row);
       gets.emplace_back().address = {row->entity().home(), write_planner(write, now()).key()};
+      gets.back().address.entity = &row->entity();
     }
   }
   std::vector<std::size_t> counts(tried.size());

@@ -20,6 +20,8 @@ std::optional<std::string> obstacle_in(const entity_model& entity, const field_s
         "whose identity is that value and {}, and read that.",
         subject, in_prose(names_in(entity.key_fields, &field_model::name)));
   }
+  if (field.is_encrypted() && field.kind != field_kind::string)
+    return subject + " is encrypted, and a key can hold the hash only of a string.";
   if (field.kind == field_kind::binary)
     return subject + " is binary, and keys that entities share are text. Store it as a string.";
   if (!is_scalar(field.kind)) {
@@ -67,6 +69,8 @@ std::optional<std::string> obstacle_to(const access_pattern& pattern) {
             range.name,
             " is given exactly, so it cannot be a range too. Take it out of `by` or `range`.");
       }
+      if (range.is_encrypted())
+        return concat(range.name, " is encrypted, so it has no order. Ask for it exactly.");
       terms.push_back(&range);
     }
     for (const field_spec* term : terms) {

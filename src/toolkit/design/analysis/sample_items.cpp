@@ -80,6 +80,10 @@ value sample_value(const type_spec& type, const sample_seed& seed, int depth) {
       for (int i = 0; i < elements; ++i) members.emplace("key" + std::to_string(i), element(i));
       return members;
     case field_kind::structure:
+      if (type.is_variant) {
+        const field_spec& tag = type.members[depth < 2 ? seed.number % type.members.size() : 0];
+        return item{{std::string(tag.name), sample_value(*tag.type, seed, depth + 1)}};
+      }
       for (const field_spec& member : type.members) {
         if (depth < 2 || !member.may_be_absent())
           members.emplace(member.name, sample_value(*member.type, seed, depth + 1));

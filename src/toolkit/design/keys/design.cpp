@@ -223,6 +223,7 @@ class designer {
     }
     // The keys may still not suit a link, as when they keep a time that its parent's cut.
     problem_list problems(file_);
+    check_tenants(designed, problems);
     if (design.unserved.empty()) check_routes_to_children(designed, problems);
     problems.fail_if_any();
     design.text = written.text();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "toolkit/design/analysis/relations.hpp"
 #include "toolkit/schema/draft/draft.hpp"
 
@@ -70,6 +71,7 @@ class slot_layout {
       }
       take_fields(widest_of(group.needs));
       find_owner(group);
+      put_tenant_first(group);
       const std::string shape = shared_shape(group);
       const auto [found, is_new] = shared.try_emplace(shape, collections.size());
       if (is_new || shape.empty()) {
@@ -154,6 +156,14 @@ class slot_layout {
         owners_[entity] = key.parent;
       }
       return;
+    }
+  }
+
+  void put_tenant_first(const block& group) {
+    for (const entity_model* entity : group.entities) {
+      std::ranges::stable_partition(keys_[entity].fields, [entity](const field_model* field) {
+        return field->name == entity->home().tenant_field();
+      });
     }
   }
 
@@ -244,6 +254,9 @@ class slot_layout {
       plain = owners_.contains(key.entity) ? label_of(owners_[key.entity]->spec.name)
                                            : field_label(*key.entity, *key.fields[0]);
     }
+    // Under the tenant's label, shared keys could start as a tenant's do.
+    const std::string_view tenant = schema_.home->tenant_field();
+    if (!tenant.empty() && !has_tenant(key.entity->spec)) plain = "SHARED_" + plain;
     const std::string longer = plain == own ? own : concat(own, "_BY_", plain);
     std::vector<key_symbol> symbols;
     for (std::size_t tried = 0; tried < taken_.size() + 2; ++tried) {

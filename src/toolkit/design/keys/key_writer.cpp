@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "toolkit/design/keys/explanation.hpp"
 
 namespace monotable::toolkit::design {
@@ -42,7 +43,10 @@ std::optional<field_sequence> key_writer::parent_partition(const entity_model& e
   }
   for (const field_sequence& fields : candidates) {
     const key_need need{nullptr, {{&entity, fields}}};
-    if (std::ranges::all_of(fields, &field_model::in_primary_key) &&
+    const bool lacks_tenant =
+        has_tenant(entity.spec) &&
+        !std::ranges::contains(fields, entity.home().tenant_field(), &field_model::name);
+    if (!lacks_tenant && std::ranges::all_of(fields, &field_model::in_primary_key) &&
         !are_too_few_for_table(from_.counts, entity, fields) &&
         from_.pricer.table_cost({&need}) < cost_of_heat)
       return fields;

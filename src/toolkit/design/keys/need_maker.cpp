@@ -128,7 +128,8 @@ bool need_maker::may_take_only(const access_pattern& pattern,
   const bool takes_all = positions.size() == pattern.by.size();
   return std::ranges::all_of(pattern.entities, [&](const entity_model* entity) {
     for (std::size_t position = 0; position < pattern.by.size(); ++position) {
-      if (term_in(pattern, entity->spec, pattern.by[position]).is_any_case &&
+      const pattern_term term = term_in(pattern, entity->spec, pattern.by[position]);
+      if ((term.is_any_case || term.field == entity->home().tenant_field()) &&
           !has(positions, position))
         return false;
     }
@@ -146,7 +147,12 @@ key_need need_maker::plain_need(const access_pattern& pattern) {
 std::vector<key_need> need_maker::needs_of(const access_pattern& pattern) {
   const std::vector<std::size_t> all = all_positions(pattern);
   std::vector<key_need> needs;
-  if (pattern.has_where) needs.push_back(need_taking(pattern, all, true));
+  const auto tests_encrypted_field = [&pattern](const entity_model* entity) {
+    const condition where = resolve_condition(*entity, where_for(pattern, *entity));
+    return std::ranges::any_of(fields_in(*entity, where), &field_model::is_encrypted);
+  };
+  if (pattern.has_where && std::ranges::none_of(pattern.entities, tests_encrypted_field))
+    needs.push_back(need_taking(pattern, all, true));
   const unsigned sets = pattern.may_filter ? 1U << all.size() : 1;
   for (unsigned left_out = 0; left_out < sets; ++left_out) {
     std::vector<std::size_t> taken = all;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "toolkit/design/keys/tenant_terms.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
 
 namespace monotable::toolkit::design {
@@ -59,6 +60,7 @@ schema_editor::schema_editor(const std::string& text, std::string file) : file_(
     edit({"table"},
          [&key](yaml_node& table) { set_entry(table, "key", key, {.before = "indexes"}); });
   }
+  root_ = with_tenant_first(std::move(root_));
   const yaml_node* declared = entry_of(&root_, "entities");
   const yaml_node entities = declared != nullptr ? *declared : yaml_node();
   for (std::size_t i = 0; entities.kind == yaml_node::shape::map && i < entities.children.size();

@@ -9,6 +9,7 @@
 #include "request/pattern_commands.hpp"
 #include "schema/field_expressions.hpp"
 #include "toolkit/generate/cpp/cpp_enum.hpp"
+#include "toolkit/generate/cpp/id_kinds.hpp"
 #include "toolkit/schema/file/field_options.hpp"
 #include "toolkit/schema/file/structure_list.hpp"
 #include "toolkit/schema/file/vocabulary.hpp"
@@ -48,11 +49,13 @@ struct cpp_struct {
   std::span<const field_spec> fields;
   strings members{};
   bool is_entity = false;
+  /// With strong ids, the kind that each field holds, if any.
+  strings id_kinds{};
 };
 
 class header_writer {
  public:
-  header_writer(const schema_file& schema, std::string_view cpp_namespace)
+  header_writer(const schema_file& schema, std::string_view cpp_namespace, bool has_strong_ids)
       : home_(*schema.home),
         patterns_(schema.patterns),
         entities_(schema.specs()),
@@ -64,6 +67,10 @@ class header_writer {
     // Entities get their names first, but nested structs are declared first.
     for (const entity_spec& entity : entities_)
       structs_.push_back({scope_.as_type(entity.name), entity.fields, {}, true});
+    for (std::size_t i = 0; has_strong_ids && i < entities_.size(); ++i) {
+      for (const field_spec& field : entities_[i].fields)
+        structs_[i].id_kinds.push_back(id_kind_of(schema, *schema.entities[i], field.name));
+    }
     for (std::size_t i = 0; i < structures_.size(); ++i) {
       structs_.insert(structs_.begin() + static_cast<std::ptrdiff_t>(i),
                       {scope_.as_type(structures_[i]->name), structures_[i]->members});
@@ -85,6 +92,13 @@ class header_writer {
       write_struct(declared);
       member_lists += member_list(declared);
     }
+    for (const auto& [name, tag] : tags_) {
+      if (tag == name) continue;
+      member_lists += fmt::format(
+          "template <>\nstruct monotable::tag_of<::{}::{}> {{\n  static constexpr std::string_view "
+          "name = {};\n}};\n\n",
+          namespace_, name, cpp_string(tag));
+    }
     out_ += outside_namespace(member_lists);
     write_table();
     strings declarations{"table"};
@@ -95,10 +109,10 @@ class header_writer {
       declarations.push_back(write_pattern(pattern, variables));
     return fmt::format(
         "// Made by `monotable generate cpp`. Change the schema file, not this.\n\n#pragma once\n\n"
-        "#include <monotable/monotable.hpp>\n\nnamespace {0} {{\n\n{1}{2}{3}"
+        "#include <monotable/monotable.hpp>\n{5}\nnamespace {0} {{\n\n{1}{2}{3}"
         "inline constexpr auto schema = monotable::schema(\n    {4});\n\n}}  // namespace {0}\n",
         namespace_, enums_, outside_namespace(enumerator_lists_), out_,
-        join(declarations, ",\n    "));
+        join(declarations, ",\n    "), join(includes_, ""));
   }
 
  private:
@@ -110,6 +124,35 @@ class header_writer {
   /// A member may have its type's name, so a struct's types are spelt in full when one does.
   [[nodiscard]] std::string within_struct(const cpp_struct& owner, const std::string& type) const {
     return has(owner.members, type) ? concat("::", namespace_, "::", type) : type;
+  }
+
+  std::string variant_text(const cpp_struct& owner, const type_spec& variant) {
+    strings alternatives;
+    for (const field_spec& tag : variant.members) {
+      const std::string& name = structs_[position_of(structures_, *tag.type)].name;
+      require(tags_.emplace(name, tag.name).first->second == tag.name, tag.type->name,
+              "in C++, a type has the same tag in every variant");
+      alternatives.push_back(within_struct(owner, name));
+    }
+    return concat("std::variant<", join(alternatives), ">");
+  }
+
+  /// The user's own type or a strong id, in place of the field's usual type. Empty if neither is.
+  std::string chosen_type(const cpp_struct& owner, std::size_t position) {
+    const field_spec& field = owner.fields[position];
+    std::string text(field.cpp_type);
+    if (!field.cpp_header.empty())
+      add_once(includes_, concat("#include \"", field.cpp_header, "\"\n"));
+    if (!owner.id_kinds.empty() && !owner.id_kinds[position].empty()) {
+      const auto [entry, is_new] = id_types_.try_emplace(owner.id_kinds[position]);
+      if (is_new) {
+        entry->second = scope_.as_type(entry->first);
+        enums_ += fmt::format("using {} = monotable::strong_id<struct {}>;\n\n", entry->second,
+                              scope_.as_type(entry->first + " tag"));
+      }
+      text = within_struct(owner, entry->second);
+    }
+    return field.optional && !text.empty() ? concat("std::optional<", text, ">") : text;
   }
 
   std::string type_text(const cpp_struct& owner, const field_spec& field, const type_spec& type) {
@@ -124,6 +167,8 @@ class header_writer {
       text = concat(type.kind == field_kind::set ? "std::set<" : container,
                     type_text(owner, field, *type.element), ">");
       if (is_bytes) text = "std::list<std::uint8_t>";
+    } else if (type.is_variant) {
+      text = variant_text(owner, type);
     } else if (type.kind == field_kind::structure) {
       text = within_struct(owner, structs_[position_of(structures_, type)].name);
     } else if (!choices.empty()) {
@@ -143,24 +188,36 @@ class header_writer {
   }
 
   /// A required field starts at its default, since only an empty optional can stand for that.
-  static std::string initializer(const field_spec& field, const std::string& type) {
+  static std::string initializer(const field_spec& field, const std::string& type, bool is_chosen) {
     if (field.default_value.empty() || field.optional) return "{}";
     const value fallback = field.default_value.get();
+    std::string converted =
+        fmt::format(" = monotable::from_value<{}>({}).value()", type, cpp_value(fallback));
+    if (is_chosen) return converted;
     if (const auto choices = field.type->allowed_strings(); !choices.empty())
       return concat(" = ", type, "::", cpp_enum(choices).enumerator_for(fallback.as_string()));
     if (field.kind == field_kind::string || field.kind == field_kind::boolean ||
         (field.kind == field_kind::integer && fallback.as_number().exponent() < 18)) {
       return " = " + cpp_value(fallback);
     }
-    return fmt::format(" = monotable::from_value<{}>({}).value()", type, cpp_value(fallback));
+    return converted;
   }
 
   void write_struct(const cpp_struct& declared) {
     std::string members;
     for (std::size_t i = 0; i < declared.fields.size(); ++i) {
-      const std::string type = type_text(declared, declared.fields[i], *declared.fields[i].type);
+      const field_spec& field = declared.fields[i];
+      const std::string chosen = chosen_type(declared, i);
+      const std::string type = chosen.empty() ? type_text(declared, field, *field.type) : chosen;
+      if (!field.cpp_type.empty()) {
+        out_ += fmt::format(
+            "static_assert(monotable::is_stored_like<{}, {}>,\n              {});\n", type,
+            type_text(declared, field, *field.type),
+            cpp_string(concat("the codec of ", field.cpp_type,
+                              " must store the type that the schema gives ", field.name)));
+      }
       members += fmt::format("  {} {}{};\n", type, declared.members[i],
-                             initializer(declared.fields[i], type));
+                             initializer(field, type, !chosen.empty()));
     }
     out_ +=
         fmt::format("struct {0} {{\n{1}\n  bool operator==(const {0}&) const = default;\n}};\n\n",
@@ -190,6 +247,18 @@ class header_writer {
         namespace_, declared.name, join(entries, ","));
   }
 
+  /// The tenant's name in C++, which must be one for all entities.
+  [[nodiscard]] std::string tenant_member() const {
+    std::string name = cpp_scope().as_is(home_.tenant_field());
+    for (const entity_spec& entity : entities_) {
+      require(has_field(entity, home_.tenant_field())
+                  ? member_for(struct_of(entity.name), home_.tenant_field()) == name
+                  : !has(struct_of(entity.name).members, name),
+              entity.name, "in C++, another name of this entity clashes with the tenant's");
+    }
+    return name;
+  }
+
   void write_table() {
     std::string calls;
     for (const secondary_index& index : home_.indexes()) {
@@ -209,6 +278,8 @@ class header_writer {
                               : concat("\n    .type_marker(", cpp_string(marker), ")");
     if (!home_.expiry_attribute().empty())
       calls += concat("\n    .time_to_live(", cpp_string(home_.expiry_attribute()), ")");
+    if (!home_.tenant_field().empty())
+      calls += concat("\n    .tenant(", cpp_string(tenant_member()), ")");
     for (const std::string_view prefix : home_.reserved_prefixes())
       calls += concat("\n    .reserve(", cpp_string(prefix), ")");
     if (home_.streamed() != stream_view::none)
@@ -221,13 +292,18 @@ class header_writer {
     return declared.members[field_position(declared.fields, field)];
   }
 
+  [[nodiscard]] std::string step_name(const type_spec& structure, const std::string& member) const {
+    return structure.is_variant ? member
+                                : member_for(structs_[position_of(structures_, structure)], member);
+  }
+
   /// A field or a nested member, by its names in C++.
   [[nodiscard]] std::string place_text(const cpp_struct& declared, const field_place& place) const {
     std::string text = member_for(declared, place.field);
     const type_spec* type = declared.fields[field_position(declared.fields, place.field)].type;
     const path whole = path_to(place);
     for (const path::step& next : whole.steps()) {
-      text += concat(".", member_for(structs_[position_of(structures_, *type)], next.name));
+      text += concat(".", step_name(*type, next.name));
       type = type->members[field_position(type->members, next.name)].type;
     }
     return text;
@@ -252,7 +328,7 @@ class header_writer {
     for (const path::step& next : place.steps()) {
       std::string name = next.name;
       if (type != nullptr && type->kind == field_kind::structure) {
-        name = member_for(structs_[position_of(structures_, *type)], next.name);
+        name = step_name(*type, next.name);
         type = type->members[field_position(type->members, next.name)].type;
       } else if (type != nullptr) {
         type = type->element;
@@ -448,20 +524,24 @@ class header_writer {
   /// The nested structs, and then the entities'.
   std::vector<cpp_struct> structs_;
   std::map<std::string_view, std::string> index_names_;
+  /// The tag of each struct that is an alternative, and the type of each kind of id.
+  std::map<std::string, std::string> tags_, id_types_;
+  strings includes_;
   /// The enums and their traits come first, as a struct's default may need them.
   std::string enums_, enumerator_lists_, out_;
 };
 
 }  // namespace
 
-std::string generate_cpp(const schema_file& schema, std::string_view cpp_namespace) {
+std::string generate_cpp(const schema_file& schema, std::string_view cpp_namespace,
+                         bool has_strong_ids) {
   std::string_view rest = cpp_namespace;
   while (!rest.empty()) {
     if (!is_cpp_name(take_until(rest, ':')))
       fail(errc::invalid_command, concat("'", cpp_namespace, "' is not a C++ namespace"));
     if (rest.starts_with("::") && rest.size() > 2) rest.remove_prefix(2);
   }
-  return header_writer(schema, cpp_namespace).write();
+  return header_writer(schema, cpp_namespace, has_strong_ids).write();
 }
 
 }  // namespace monotable::toolkit::generate

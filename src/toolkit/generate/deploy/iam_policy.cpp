@@ -4,7 +4,11 @@
 
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/link_rules.hpp"
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "request/bookkeeping.hpp"
+#include "request/receipt.hpp"
+#include "request/tenancy.hpp"
+#include "schema/key_part_text.hpp"
 #include "toolkit/generate/common/subjects.hpp"
 #include "toolkit/schema/file/queries.hpp"
 #include "versions/schema_head.hpp"
@@ -43,21 +47,78 @@ std::string key_pattern(const attribute_model& partition) {
   return pattern;
 }
 
-text_set claim_patterns(const entity_model& entity) {
-  text_set patterns;
-  if (entity.key().attributes[0]->type != key_type::string) return {"*"};
-  for (const unique_model& unique : entity.uniques) {
-    patterns.insert(unique.claim.empty() ? concat(unique.within.empty() ? "" : "*#",
-                                                  like_literal(claim_label(entity, unique)), "*")
-                                         : key_pattern(unique.claim.front()));
+bool is_policy_variable(std::string_view text) {
+  return text.starts_with("${") && text.find('}') == text.size() - 1;
+}
+
+/// The patterns of partition keys, for all tenants or for one.
+class key_patterns {
+ public:
+  explicit key_patterns(const std::optional<std::string>& tenant) : tenant_(tenant) {}
+
+  [[nodiscard]] std::string of(const entity_model& entity, const attribute_model& partition) const {
+    if (!tenant_ || !has_tenant(entity.spec)) return key_pattern(partition);
+    const key_part& part = partition.parts.front();
+    const std::string start =
+        is_policy_variable(*tenant_)
+            ? concat(like_literal(partition.lead), *tenant_, like_literal(part.followed_by))
+            : like_literal(prefix_in(partition, *tenant_).text);
+    return part.ends_key ? start : start + "*";
   }
-  return patterns;
+
+  /// What comes before the label of a claim or a receipt.
+  [[nodiscard]] std::string scope_of(const entity_model& entity) const {
+    if (!has_tenant(entity.spec)) return {};
+    if (!tenant_) return "*#";
+    if (is_policy_variable(*tenant_)) return *tenant_ + "#";
+    std::string text;
+    append_escaped(text, *tenant_, true);
+    return like_literal(text) + "#";
+  }
+
+  [[nodiscard]] text_set of_claims(const entity_model& entity) const {
+    text_set patterns;
+    if (entity.key().attributes[0]->type != key_type::string) return {"*"};
+    for (const unique_model& unique : entity.uniques) {
+      const bool has_other_scope = unique.within.size() > (has_tenant(entity.spec) ? 1 : 0);
+      patterns.insert(unique.claim.empty() ? concat(scope_of(entity), has_other_scope ? "*#" : "",
+                                                    like_literal(claim_label(entity, unique)), "*")
+                                           : of(entity, unique.claim.front()));
+    }
+    return patterns;
+  }
+
+ private:
+  const std::optional<std::string>& tenant_;
+};
+
+/// IAM sees only how a key starts, so no tenant's name may make one template's keys start as
+/// another's do.
+void check_leads_tell_tenants_apart(const schema_file& schema, std::string_view index) {
+  for (const entity_model* entity : schema.entities) {
+    for (const entity_model* other : schema.entities) {
+      if (!has_tenant(entity->spec) || !is_in_index(entity->spec, index) ||
+          !is_in_index(other->spec, index))
+        continue;
+      const std::string_view own = entity->key(index).attributes[0]->lead;
+      const std::string_view theirs = other->key(index).attributes[0]->lead;
+      if ((own == theirs && has_tenant(other->spec)) ||
+          (!own.starts_with(theirs) && !theirs.starts_with(own)))
+        continue;
+      fail(errc::invalid_command,
+           concat("IAM could take a key of ", other->spec.name, " for a tenant's key of ",
+                  entity->spec.name,
+                  "; start their partition keys with texts of which neither begins the other"));
+    }
+  }
 }
 
 class policy_builder {
  public:
   policy_builder(const schema_file& schema, const policy_options& options)
-      : schema_(schema), options_(options) {}
+      : schema_(schema), options_(options), patterns_(options.tenant) {
+    if (options.tenant) check_suits_tenant();
+  }
 
   ordered_json build() {
     for (const std::string& name : options_.subjects) allow(subject_named(schema_, name));
@@ -67,7 +128,9 @@ class policy_builder {
     const std::string table = table_arn();
     add_on_table("ReadItems", reads_, table);
     add_on_table("WriteItems", writes_, table);
-    if (!indexes_.empty()) add("QueryIndexes", {"Query"}, texts_of(indexes_, table + "/index/"));
+    if (options_.tenant) add_tenant_statements(table);
+    if (!indexes_.empty() && !options_.tenant)
+      add("QueryIndexes", {"Query"}, texts_of(indexes_, table + "/index/"));
     if (options_.scan) {
       ordered_json places = texts_of(indexes_, table + "/index/");
       places.insert(places.begin(), table);
@@ -93,6 +156,32 @@ class policy_builder {
   }
 
  private:
+  void check_suits_tenant() const {
+    if (schema_.home->tenant_field().empty())
+      fail(errc::invalid_command, "the table declares no tenant");
+    if (options_.scan || options_.stream)
+      fail(errc::invalid_command, "IAM cannot hold a scan or a stream to one tenant");
+    check_leads_tell_tenants_apart(schema_, {});
+    for (const secondary_index& index : schema_.home->indexes())
+      check_leads_tell_tenants_apart(schema_, index.name());
+  }
+
+  void add_tenant_statements(const std::string& table) {
+    for (const auto& [index, keys] : index_keys_) {
+      add(concat("QueryIndex", std::to_string(schema_.home->index_position(index) + 1)), {"Query"},
+          concat(table, "/index/", index));
+      hold_last_to(keys);
+    }
+    if (!has_notes_) return;
+    // A query of these would list the keys of other tenants' items.
+    add("KeepNotes", {"DeleteItem", "GetItem", "PutItem"}, table);
+    hold_last_to({concat(reserved_prefix, "work#*")});
+  }
+
+  [[nodiscard]] bool is_shared_with_tenant(const entity_model& entity) const {
+    return options_.tenant && !has_tenant(entity.spec);
+  }
+
   [[nodiscard]] std::string table_arn() const {
     for (const std::string* part : {&options_.partition, &options_.region, &options_.account}) {
       if (!part->empty() && !is_deployed_name(*part))
@@ -118,7 +207,7 @@ class policy_builder {
   }
 
   [[nodiscard]] bool covers_every_key(const table_grant& grant) const {
-    return options_.subjects.empty() || grant.keys.contains("*");
+    return !options_.tenant && (options_.subjects.empty() || grant.keys.contains("*"));
   }
 
   void hold_last_to(const text_set& keys) {
@@ -139,9 +228,9 @@ class policy_builder {
       hold_last_to({concat(reserved_prefix, "schema#*")});
   }
 
-  static void grant(table_grant& to, const entity_model& entity, text_set actions) {
+  void grant(table_grant& to, const entity_model& entity, text_set actions) const {
     to.actions.merge(actions);
-    to.keys.insert(key_pattern(*entity.key().attributes[0]));
+    to.keys.insert(patterns_.of(entity, *entity.key().attributes[0]));
   }
 
   void allow(const subject& chosen) {
@@ -160,19 +249,19 @@ class policy_builder {
   }
 
   void allow_everything(const entity_model& entity) {
+    const bool only_reads = options_.read_only || is_shared_with_tenant(entity);
     for (const auto& [word, operation] : named_operations) {
-      if (!options_.read_only || operation == item_operation::get)
-        allow_operation(entity, operation);
+      if (!only_reads || operation == item_operation::get) allow_operation(entity, operation);
     }
     allow_query({&entity}, {});
     for (const secondary_index& index : entity.home().indexes()) {
       if (is_in_index(entity.spec, index.name())) allow_query({&entity}, index.name());
     }
-    if (options_.read_only) return;
+    if (only_reads) return;
     // A transaction is authorized by its parts, which may be checks and receipts too.
     grant(writes_, entity, {"ConditionCheckItem"});
     for (table_grant* one : {&reads_, &writes_})
-      one->keys.insert(concat(reserved_prefix, "once#*"));
+      one->keys.insert(concat(patterns_.scope_of(entity), reserved_prefix, receipt_label, "*"));
   }
 
   void allow_query(const std::vector<const entity_model*>& entities, std::string_view index) {
@@ -180,6 +269,9 @@ class policy_builder {
     if (through != nullptr) indexes_.emplace(index);
     for (const entity_model* entity : entities) {
       if (through == nullptr) grant(reads_, *entity, {"Query"});
+      if (through != nullptr)
+        index_keys_[std::string(index)].insert(
+            patterns_.of(*entity, *entity->key(index).attributes[0]));
       if (through != nullptr && !through->is_local() && !holds_whole_items(*through, entities))
         grant(reads_, *entity, {"GetItem", "BatchGetItem"});
     }
@@ -191,10 +283,13 @@ class policy_builder {
     grant(reads_, entity, {"GetItem"});
     if (operation == get) {
       grant(reads_, entity, {"BatchGetItem"});
-      reads_.keys.merge(claim_patterns(entity));
+      reads_.keys.merge(patterns_.of_claims(entity));
       return;
     }
     if (options_.read_only) fail(errc::invalid_command, "a read-only policy cannot allow a write");
+    if (is_shared_with_tenant(entity))
+      fail(errc::invalid_command,
+           concat("a tenant cannot change ", entity.spec.name, ", which all tenants share"));
     text_set actions{operation == erase ? "DeleteItem" : "PutItem"};
     if (operation == update) actions = {"UpdateItem"};
     if ((operation == put || operation == erase) && !entity.has_guards() && !entity.is_related())
@@ -202,7 +297,7 @@ class policy_builder {
     if (!entity.uniques.empty()) {
       if (operation != erase) actions.insert("PutItem");
       if (operation != create) actions.insert("DeleteItem");
-      writes_.keys.merge(claim_patterns(entity));
+      writes_.keys.merge(patterns_.of_claims(entity));
     }
     grant(writes_, entity, actions);
     if (entity.is_related() && related_.emplace(&entity, operation).second)
@@ -214,7 +309,7 @@ class policy_builder {
     for (const link_spec& link : entity.spec.links) {
       const entity_model& parent = schema_.entity(link.to);
       grant(reads_, parent, {"GetItem", "BatchGetItem"});
-      grant(writes_, parent, {"ConditionCheckItem"});
+      grant(is_shared_with_tenant(parent) ? reads_ : writes_, parent, {"ConditionCheckItem"});
       if (link.rule != on_delete::keep) grant(writes_, parent, {"UpdateItem"});
     }
     const bool erases = operation == item_operation::erase;
@@ -227,8 +322,10 @@ class policy_builder {
       if (!reaches_children) continue;
       // For the note of the work, and an erased parent's remnant.
       writes_.actions.insert({"PutItem", "DeleteItem", "ConditionCheckItem"});
-      for (table_grant* one : {&reads_, &writes_})
-        one->keys.insert(concat(reserved_prefix, "work#*"));
+      has_notes_ = true;
+      for (table_grant* one : {&reads_, &writes_}) {
+        if (!options_.tenant) one->keys.insert(concat(reserved_prefix, "work#*"));
+      }
       allow_query({&child}, route_to_children(child.spec, *link.spec, entity.spec).index);
       allow_operation(child, erases && inbound.rule == on_delete::cascade ? item_operation::erase
                                                                           : item_operation::update);
@@ -237,8 +334,11 @@ class policy_builder {
 
   const schema_file& schema_;
   const policy_options& options_;
+  key_patterns patterns_;
   table_grant reads_, writes_;
   text_set indexes_;
+  std::map<std::string, text_set> index_keys_;
+  bool has_notes_ = false;
   /// The operations whose relationships are allowed for already. Links can form a cycle.
   std::set<std::pair<const entity_model*, item_operation>> related_;
   ordered_json statements_ = ordered_json::array();

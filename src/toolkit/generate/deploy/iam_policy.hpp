@@ -14,6 +14,9 @@ struct policy_options {
   /// The table's ARN is made of these. Each may hold a substitution, and an empty one matches all.
   std::string table, region, account;
   std::string partition = "aws";
+  /// Holds the policy to one tenant's keys. It is a name, or a policy variable such as
+  /// `${aws:PrincipalTag/org}`.
+  std::optional<std::string> tenant;
   bool read_only = false;
   bool scan = false;
   bool stream = false;

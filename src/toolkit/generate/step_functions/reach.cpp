@@ -32,12 +32,14 @@ void check_time_format(format form, std::string_view field) {
 }
 
 /// `seen` has the structures that are checked already, as one may hold itself.
-void check_field_times(const field_spec& field, name_list& seen) {
+void check_field_formats(const field_spec& field, name_list& seen) {
+  if (field.is_encrypted()) refuse("handle an encrypted field", field.name);
   check_time_format(field.stored_format, field.name);
   const type_spec& type = innermost(*field.type);
+  if (type.is_variant) refuse("check that a variant has one alternative", field.name);
   if (type.kind != field_kind::structure || has(seen, type.name)) return;
   seen.push_back(type.name);
-  for (const field_spec& member : type.members) check_field_times(member, seen);
+  for (const field_spec& member : type.members) check_field_formats(member, seen);
 }
 
 void check_template_times(const std::vector<attribute_model>& attributes) {
@@ -68,6 +70,7 @@ jsonata_format jsonata_for(format form) {
     case format::nanos: return {too_fine};
     case format::base64:
     case format::gzip: return {only_while_absent};
+    case format::encrypted: refuse("handle an encrypted field");
   }
   refuse("handle this format");
 }
@@ -94,9 +97,9 @@ void check_key_attribute(const attribute_model& attribute) {
   }
 }
 
-void check_time_formats(const entity_model& entity) {
+void check_formats(const entity_model& entity) {
   name_list seen;
-  for (const field_model& field : entity.fields) check_field_times(field, seen);
+  for (const field_model& field : entity.fields) check_field_formats(field, seen);
   check_template_times(entity.attributes);
   for (const unique_model& unique : entity.uniques) check_template_times(unique.claim);
 }

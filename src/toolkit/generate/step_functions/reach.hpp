@@ -33,7 +33,7 @@ bool needs_bytes(const type_spec& type);
 
 /// Each refuses unless a JSONata machine can do it: read the entity's times, make this key for a
 /// request, and write all of the entity's keys.
-void check_time_formats(const entity_model& entity);
+void check_formats(const entity_model& entity);
 void check_key_attribute(const attribute_model& attribute);
 void check_index_keys_are_writable(const entity_model& entity);
 

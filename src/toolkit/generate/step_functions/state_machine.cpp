@@ -51,7 +51,7 @@ class machine_builder {
     }
     if (route_for_pattern(pattern).is_get)
       return operation_states(*pattern.entities.front(), item_operation::get, label_);
-    for (const entity_model* entity : pattern.entities) check_time_formats(*entity);
+    for (const entity_model* entity : pattern.entities) check_formats(*entity);
     const query_shape shape(pattern);
     if (options_.tasks.consistent && shape.index != nullptr && !shape.index->is_local())
       fail(errc::invalid_command, "a global index cannot be read consistently");
@@ -68,7 +68,7 @@ class machine_builder {
   [[nodiscard]] ordered_json operation_states(const entity_model& entity, item_operation operation,
                                               std::string_view label) const {
     state_list list(label);
-    check_time_formats(entity);
+    check_formats(entity);
     if (operation != item_operation::get) check_has_no_relationships(entity);
     if (operation != item_operation::get && operation != item_operation::erase)
       check_index_keys_are_writable(entity);

@@ -6,6 +6,7 @@
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/dynamodb_json.hpp"
+#include "operation/keyring_access.hpp"
 #include "operation/schema_leases.hpp"
 #include "request/item_draft.hpp"
 #include "request/item_key.hpp"
@@ -327,6 +328,9 @@ task<audit_totals> audit_table(session& call, const table& home, entity_list ent
                                const audit_options& options) {
   const std::vector<const entity_model*> chosen =
       entities_to_audit(entities, options.record.get(), options.repairs);
+  const auto is_encrypted = [](const entity_model* entity) { return !entity->encrypted.empty(); };
+  if (call.settings.keys && std::ranges::any_of(chosen, is_encrypted))
+    co_await confirm_keyring(call, home);
   auditor audit(call, home, chosen, options);
   co_return co_await audit.run();
 }

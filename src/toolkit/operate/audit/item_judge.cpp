@@ -3,11 +3,30 @@
 #include <algorithm>
 
 #include "schema/item_writing.hpp"
+#include "schema/keyring.hpp"
 #include "toolkit/operate/audit/audited_schema.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "value/attempt.hpp"
 
 namespace monotable::toolkit::operate {
+
+namespace {
+
+/// With no keyring, encrypted fields are passed over. With one that lacks a key, this throws, as
+/// the item is not damaged.
+result<void> decode_as_far_as_possible(text_row& row, const item& stored) {
+  std::vector<const field_model*> chosen;
+  for (const text_row::cell& cell : row.cells()) {
+    if (!has_keyring() && !row.entity().encrypted.empty() && !cell.field->is_encrypted())
+      chosen.push_back(cell.field);
+  }
+  result<void> decoded =
+      attempt([&] { decode_item(row.entity(), value_reader(stored), chosen, row); });
+  if (!decoded && decoded.error().code() == errc::key_unavailable) fail(decoded.error());
+  return decoded;
+}
+
+}  // namespace
 
 audited_entity::audited_entity(const entity_model& entity, entity_list all,
                                const schema_record* record)
@@ -48,7 +67,7 @@ bool item_judge::decodes_by_record(const item& stored) const {
   const auto found = find_versions(tree_, version_, value_reader(stored));
   if (!found) return false;
   text_row row(found->target.model());
-  return attempt([&] { decode_item(row.entity(), value_reader(stored), {}, row); }).has_value();
+  return decode_as_far_as_possible(row, stored).has_value();
 }
 
 const entity_model* item_judge::entity_in(const item& stored) const {
@@ -61,8 +80,7 @@ bool item_judge::is_live(const entity_model* entity, const item& stored) const {
 
 std::optional<std::string> item_judge::decoding_fault(const entity_model& entity,
                                                       const item& stored) {
-  const auto decoded =
-      attempt([&] { decode_item(entity, value_reader(stored), {}, audited_.at(&entity).row); });
+  const result<void> decoded = decode_as_far_as_possible(audited_.at(&entity).row, stored);
   if (decoded) return std::nullopt;
   error fault = decoded.error();
   return concat(fault.field(), ": ", details_of(fault).cause_in_item);
@@ -138,6 +156,7 @@ rewrite item_judge::plan_repair(const item& stored, guesses inferred) {
     for (const std::string& name : options_.removed_attributes) {
       if (!audited_.at(entity).owns(name)) draft.discard(name);
     }
+    if (!has_keyring()) draft.spare_encrypted();
     draft.mend_keys(spares ? entity->spec.inferred : std::span<const std::string_view>());
     for (const unique_model& unique : entity->uniques) {
       if (!spares || !is_inferred(*entity, unique.field->name)) draft.ensure_claim(unique);

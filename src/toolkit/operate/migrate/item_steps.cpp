@@ -105,7 +105,12 @@ rewrite item_steps::plan(const item& stored, timestamp now) const {
       return std::move(*erasure);
   }
   if (source.mark == found->target.mark && !rebuilds(found->entity)) return {};
-  rewrite change{.before = stored, .plan = plan_conversion({source, &stored}, found->target, now)};
+  const bool renews_ciphertexts = std::ranges::any_of(
+      steps.reencrypted,
+      [&after](const entity_model* entity) { return is_same_entity(after.model(), *entity); });
+  rewrite change{
+      .before = stored,
+      .plan = plan_conversion({source, &stored}, found->target, now, renews_ciphertexts)};
   if (is_unmarked) leave_unmarked(change);
   return change;
 }

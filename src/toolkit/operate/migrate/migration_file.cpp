@@ -35,6 +35,7 @@ class step_loader {
         {"drop_index", {}, {}, &step_loader::load_drop_index},
         {"rebuild_keys", {}, {}, &step_loader::load_rebuild_keys},
         {"rebuild_links", {}, {}, &step_loader::load_rebuild_links},
+        {"reencrypt", {}, {}, &step_loader::load_reencrypt},
         {"drop_keys", {}, {}, &step_loader::load_drop_keys},
         {"change_key", {}, {}, &step_loader::load_change_key},
         {"add_field", {"entity", "field"}, {"value"}, &step_loader::load_add_field},
@@ -134,6 +135,7 @@ class step_loader {
   void load_drop_index() { change_index(made_.way == direction::down); }
   void load_rebuild_keys() { rebuild_keys(made_, entities()); }
   void load_rebuild_links() { rebuild_links(made_, entities()); }
+  void load_reencrypt() { reencrypt(made_, entities()); }
   void load_drop_keys() { drop_keys(made_, entities()); }
   void load_change_key() { change_key(made_, entities()); }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "operation/fan_out.hpp"
+#include "operation/keyring_access.hpp"
 #include "operation/scan_segments.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
 #include "toolkit/operate/migrate/head_phases.hpp"
@@ -71,6 +72,13 @@ class migration_run {
  private:
   [[nodiscard]] item_steps per_item() const { return {steps_, *tree_, versions_, is_unmarked_}; }
 
+  /// It is asked for before anything is announced, as clients will need it from then on.
+  [[nodiscard]] bool needs_keyring() const {
+    return std::ranges::any_of(steps_.changes, [](const entity_change& change) {
+      return !change.of.former->encrypted.empty() || !change.of.entity->encrypted.empty();
+    });
+  }
+
   /// Whether an item may be looked at twice. With marks, only a step in C++ cannot tell.
   [[nodiscard]] bool is_repeatable(const script& steps) const {
     return steps.is_repeatable || (!is_unmarked_ && steps.code.empty());
@@ -137,6 +145,7 @@ class migration_run {
     const std::shared_ptr<const schema_record> record = co_await read_record(call_, home_);
     history_ = co_await read_history(call_, home_);
     if (!is_wanted()) co_return;
+    if (needs_keyring()) co_await confirm_keyring(call_, home_);
     is_unmarked_ = is_unmarked(history_, migration_);
     table_state state{history_, record_draft(record ? record->tree() : nullptr, home_.name()),
                       record ? record->head().current : 0};

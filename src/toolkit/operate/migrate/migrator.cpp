@@ -1,5 +1,6 @@
 // Migrations that are written in C++.
 
+#include "schema/encryption.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/related_entities.hpp"
 #include "schema/stored_forms.hpp"
@@ -41,7 +42,7 @@ void apply_code(const code_action& action, item_draft& draft) {
       const field_model* const changed = &field;
       const item earlier = is_scalar(field.kind) ? item() : draft.read({&changed, 1});
       if (const value* stored = find(earlier, field.name))
-        plain = within(field.name, [&] { return with_stored_forms(*field.type, *stored, plain); });
+        plain = within_field(field, [&] { return with_stored_forms(*field.type, *stored, plain); });
       draft.write(field, plain);
     }
   } else if (action.erases(found)) {

@@ -156,6 +156,14 @@ class entity_planner {
   void note_changed_values(const field_pair& pair, const std::string& name) {
     const auto earlier = pair.earlier->type->allowed_strings();
     const auto later = pair.later->type->allowed_strings();
+    if (pair.later->is_encrypted() && !pair.earlier->is_encrypted()) {
+      draft_.plan.notes.push_back(
+          fmt::format("Give every program that uses {0} the keyring before `migrate up`. Any claim "
+                      "or former key that holds "
+                      "{0}.{1} stays in plain text until the cleanup has run, and so do backups "
+                      "and the stream.",
+                      name_, name));
+    }
     if (pair.earlier->optional && !pair.later->may_be_absent()) {
       draft_.plan.notes.push_back(fmt::format(
           "{}.{} is now required; `monotable audit` lists the items that lack it.", name_, name));

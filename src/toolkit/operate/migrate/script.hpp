@@ -65,6 +65,7 @@ struct script {
   std::vector<table_change> before_items{}, after_items{};
   /// The unique fields whose claims go.
   std::vector<std::pair<const entity_model*, const unique_model*>> released{};
+  std::vector<const entity_model*> reencrypted{};
   /// For people: each step, and each thing that cannot be had back.
   std::vector<std::string> lines{}, losses{};
   /// Whether running it again on a migrated item would change nothing, even with no mark to go by.

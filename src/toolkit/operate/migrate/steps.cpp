@@ -73,7 +73,8 @@ field_rule& rule_for(version_steps& steps, const named_field& old, const named_f
 bool is_ambiguous(const field_spec& old, const field_spec& field) {
   const format from = old.stored_format;
   const format to = field.stored_format;
-  if (from == to) return false;
+  // A ciphertext shows by its tag what it is.
+  if (from == to || old.is_encrypted() || field.is_encrypted()) return false;
   if (is_opaque(from) && (old.kind == field_kind::binary || is_opaque(to))) return true;
   return family_of(from) == family_of(to) && (is_epoch(from) || !keeps_order(from));
 }
@@ -182,6 +183,14 @@ void drop_keys(script& to, entity_pair of) {
       to, of, concat("remove ", join(names), " from every ", of.entity->spec.name), true);
   steps.drops_keys = true;
   for (const std::string_view name : names) steps.dropped.emplace_back(name);
+}
+
+void reencrypt(script& to, entity_pair of) {
+  require(!of.entity->encrypted.empty(), of.entity->spec.name, "the entity has no encrypted field");
+  add_making(to, of,
+             concat("encrypt the fields of ", of.entity->spec.name, " with the current key"))
+      .rebuilds = true;
+  to.reencrypted.push_back(of.entity);
 }
 
 void change_key(script& to, entity_pair of) {

@@ -24,6 +24,8 @@ void rebuild_keys(script& to, entity_pair of);
 void rebuild_links(script& to, entity_pair of);
 void drop_keys(script& to, entity_pair of);
 name_list abandoned_keys(entity_pair of);
+/// Asks for the encrypted fields to be under the keyring's current key.
+void reencrypt(script& to, entity_pair of);
 void change_key(script& to, entity_pair of);
 void rename_entity(script& to, entity_pair of);
 

@@ -217,7 +217,7 @@ std::string declare_stored_as(const declared_field& one, const cpp_spelling& cpp
 
 printed print_format(const declared_field& one) {
   // The precision of times in a container is their type's.
-  const format form = one.field.stored_format != format::native
+  const format form = one.field.stored_format != format::native && !one.field.is_encrypted()
                           ? one.field.stored_format
                           : innermost(*one.field.type).time_precision;
   return form != usual_format(one.field.role) ? name_node(word_for(form)) : printed();
@@ -225,12 +225,43 @@ printed print_format(const declared_field& one) {
 
 std::string declare_format(const declared_field& one, const cpp_spelling& cpp) {
   const field_spec& field = one.field;
-  if (field.stored_format == usual_format(field.role)) return {};
+  if (field.stored_format == usual_format(field.role) || field.is_encrypted()) return {};
   if (field.stored_format == format::gzip)
     return method_call("gzip", one, cpp,
                        field.gzip_cap == default_gzip_cap ? "" : std::to_string(field.gzip_cap));
   return method_call("stored_as", one, cpp,
                      concat("monotable::format::", word_for(field.stored_format)));
+}
+
+void load_encrypted(const field_loading& to, const yaml_node& given) {
+  if (!to.in.flag(&given)) return;
+  // These two say what a time holds, and so stay with its type.
+  if (to.field.stored_format != format::native && !is_finer_than_millis(to.field.stored_format))
+    to.in.problems.add(given, "an encrypted field has no other format, and no role");
+  to.field.stored_format = format::encrypted;
+}
+
+name_list format_words() {
+  name_list words = words_of<format>();
+  std::erase(words, word_for(format::encrypted));
+  return words;
+}
+
+/// These go into a header as they are, so they can hold nothing but a name.
+void load_cpp_type(const field_loading& to, const yaml_node& given) {
+  to.field.cpp_type = to.in.text(&given);
+  if (!std::ranges::all_of(to.field.cpp_type, [](char c) {
+        return is_letter_or_digit(c) || std::string_view("_:<>, ").contains(c);
+      }))
+    to.in.problems.add(given, "this is not the name of a C++ type");
+}
+
+void load_cpp_header(const field_loading& to, const yaml_node& given) {
+  to.field.cpp_header = to.in.text(&given);
+  if (!std::ranges::all_of(to.field.cpp_header, [](char c) {
+        return is_letter_or_digit(c) || std::string_view("_-+./").contains(c);
+      }))
+    to.in.problems.add(given, "a header's name has only letters, digits and _-+./");
 }
 
 constexpr auto all_options = std::to_array<field_option>({
@@ -376,6 +407,27 @@ constexpr auto all_options = std::to_array<field_option>({
      .declare = [](const declared_field& one,
                    const cpp_spelling& cpp) { return method_call("key_only", one, cpp); }},
 
+    {.word = "encrypted",
+     .json_schema = R"({"type": "boolean"})",
+     .description = "Stored encrypted, under the keyring in MONOTABLE_KEYRING",
+     .load = load_encrypted,
+     .print = [](const declared_field& one) { return flag_if(one.field.is_encrypted()); },
+     .declare = [](const declared_field& one,
+                   const cpp_spelling& cpp) { return method_call("encrypted", one, cpp); }},
+    {.word = "cpp_type",
+     .is_for_members = true,
+     .json_schema = R"({"type": "string"})",
+     .description = "Your own type for it in a generated header, which needs a monotable::codec",
+     .load = load_cpp_type,
+     .print = [](const declared_field& one) { return name_if_any(one.field.cpp_type); },
+     .declare = nullptr},
+    {.word = "cpp_header",
+     .is_for_members = true,
+     .json_schema = R"({"type": "string"})",
+     .description = "The header that declares that type and its codec",
+     .load = load_cpp_header,
+     .print = [](const declared_field& one) { return name_if_any(one.field.cpp_header); },
+     .declare = nullptr},
     {.word = "gzip_cap",
      .json_schema = R"({"type": "integer"})",
      .description = "The most bytes it may inflate to",
@@ -411,7 +463,7 @@ constexpr auto all_options = std::to_array<field_option>({
     {.word = "format",
      .is_for_members = true,
      .description = "How it is stored",
-     .choices = words_of<format>,
+     .choices = format_words,
      .load = nullptr,
      .print = print_format,
      .declare = declare_format},

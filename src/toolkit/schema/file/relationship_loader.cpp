@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "monotable/detail/schema/link_rules.hpp"
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "schema/related_entities.hpp"
 #include "toolkit/support/text/expression_language.hpp"
 #include "toolkit/support/yaml/yaml_text.hpp"
@@ -67,6 +68,21 @@ void relate_entities(schema_file& schema, std::span<const node_reader::entry> en
       });
     }
   });
+}
+
+void check_tenants(const schema_file& schema, problem_list& problems) {
+  if (schema.home == nullptr || schema.home->tenant_field().empty()) return;
+  const std::vector<entity_spec> specs = schema.specs();
+  const yaml_node* entities = entry_of(schema.root.get(), "entities");
+  if (!specs.empty() && std::ranges::none_of(specs, has_tenant))
+    problems.add(*entry_of(entry_of(schema.root.get(), "table"), "tenant"),
+                 "no entity has this field");
+  for (const entity_spec& entity : specs) {
+    problems.check(*key_of(entities, entity.name), [&entity] { check_tenancy(entity); });
+    const yaml_node* links = entry_of(entry_of(entities, entity.name), "links");
+    for (const link_spec& link : entity.links)
+      problems.check(*key_of(links, link.name), [&] { check_tenant_link(specs, entity, link); });
+  }
 }
 
 void check_routes_to_children(const schema_file& schema, problem_list& problems) {

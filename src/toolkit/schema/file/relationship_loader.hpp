@@ -12,4 +12,7 @@ void relate_entities(schema_file& schema, std::span<const node_reader::entry> en
 /// The schema must have loaded with no fault.
 void check_routes_to_children(const schema_file& schema, problem_list& problems);
 
+/// Records where the entities and links break the rules of the table's tenant, if it has one.
+void check_tenants(const schema_file& schema, problem_list& problems);
+
 }  // namespace monotable::toolkit::schema

@@ -128,7 +128,8 @@ class schema_loader {
   void load_table(const yaml_node& node) {
     const std::size_t before = in_.problems.count();
     const auto options = in_.read_options(
-        node, {"name", "key", "indexes", "type_marker", "time_to_live", "stream", "reserved"},
+        node,
+        {"name", "key", "indexes", "type_marker", "time_to_live", "stream", "reserved", "tenant"},
         {"name", "key"});
     const std::string_view name = in_.text(options["name"]);
     const auto sides = key_at(options["key"]);
@@ -149,6 +150,7 @@ class schema_loader {
             *home = home->reserve(in_.text(prefix));
           if (options["time_to_live"] != nullptr)
             *home = home->time_to_live(in_.text(options["time_to_live"]));
+          if (options["tenant"] != nullptr) *home = home->tenant(in_.text(options["tenant"]));
           *home = home->stream(in_.enumerator(options["stream"], stream_view::none));
         },
         fault_kind::broken_limit);
@@ -189,6 +191,7 @@ class schema_loader {
 schema_file schema_file::from_tree(std::shared_ptr<const yaml_node> root, problem_list& problems) {
   const std::size_t faults = problems.count();
   schema_file schema = from_draft(std::move(root), problems);
+  if (problems.count() == faults) check_tenants(schema, problems);
   if (problems.count() == faults) check_routes_to_children(schema, problems);
   return schema;
 }

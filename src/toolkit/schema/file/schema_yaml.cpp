@@ -52,6 +52,7 @@ yaml_node table_node(const table& home) {
   set_entry(node, "key", key_node(home.key(), false));
   if (const auto marker = home.marker_attribute(); marker != "_type")
     set_entry(node, "type_marker", marker.empty() ? plain_node("false") : name_node(marker));
+  set_name_if_any(node, "tenant", home.tenant_field());
   set_name_if_any(node, "time_to_live", home.expiry_attribute());
   if (home.streamed() != stream_view::none)
     set_entry(node, "stream", name_node(word_for(home.streamed())));
@@ -177,6 +178,13 @@ class yaml_writer {
       const std::string_view container = type.kind == field_kind::list ? "list" : "map";
       text = concat(type.kind == field_kind::set ? "set" : container, "<", type_text(*type.element),
                     ">");
+    } else if (type.is_variant) {
+      std::vector<std::string> alternatives;
+      for (const field_spec& tag : type.members) {
+        const std::string& name = structure_names_[position_of(structures_, *tag.type)];
+        alternatives.push_back(tag.name == name ? name : concat(tag.name, "=", name));
+      }
+      text = concat("variant<", join(alternatives), ">");
     } else {
       text = type.kind == field_kind::structure ? structure_names_[position_of(structures_, type)]
                                                 : basic_type_of(type).word;

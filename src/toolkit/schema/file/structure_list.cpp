@@ -11,7 +11,7 @@ void visit(const type_spec& outer, std::set<const field_spec*>& seen,
   const type_spec& type = innermost(outer);
   if (type.kind != field_kind::structure || !seen.insert(type.members.data()).second) return;
   for (const field_spec& member : type.members) visit(*member.type, seen, found);
-  found.push_back(&type);
+  if (!type.is_variant) found.push_back(&type);
 }
 
 }  // namespace

@@ -10,7 +10,8 @@
 
 namespace monotable::toolkit::schema {
 
-/// The nested structures that entities use, each once, after those that it holds.
+/// The nested structures that entities use, each once, after those that it holds. A variant is
+/// not among them, but its alternatives are.
 std::vector<const type_spec*> structures_of(std::span<const entity_spec> entities);
 
 /// The position in `structures` of a structure, optional or not.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <ranges>
 #include "toolkit/schema/file/field_options.hpp"
 #include "toolkit/schema/file/structure_list.hpp"
 #include "toolkit/schema/file/vocabulary.hpp"
@@ -35,6 +36,10 @@ const type_spec* type_loader::parse(std::string_view text,
 
   require(text.ends_with('>'), text, "the type has a '<' with no '>'");
   const std::string_view outer = trim(text.substr(0, bracket));
+  if (outer == "variant") {
+    require(choices.empty(), text, "`values` needs a string, or a container of strings");
+    return parse_variant(text.substr(bracket + 1, text.size() - bracket - 2), depth);
+  }
   const type_spec* inner =
       parse(text.substr(bracket + 1, text.size() - bracket - 2), choices, depth + 1);
   if (outer == "optional") {
@@ -44,7 +49,7 @@ const type_spec* type_loader::parse(std::string_view text,
     if (inner->kind == field_kind::structure) optional_structures_.emplace_back(&optional, inner);
     return &optional;
   }
-  const name_list containers{"list", "set", "map", "optional"};
+  const name_list containers{"list", "set", "map", "optional", "variant"};
   if (!has(containers, outer))
     fail(errc::invalid_schema, concat("unknown type '", outer, "'", suggestion(outer, containers)));
   require(outer != "set" || (is_ordered(inner->kind) && !inner->optional), text,
@@ -52,6 +57,33 @@ const type_spec* type_loader::parse(std::string_view text,
   const field_kind kind = outer == "list" ? field_kind::list : field_kind::map;
   return &storage_.keep(
       type_spec{.kind = outer == "set" ? field_kind::set : kind, .element = inner});
+}
+
+/// Each alternative is a type's name, perhaps after another tag and `=`.
+const type_spec* type_loader::parse_variant(std::string_view alternatives, int depth) {
+  auto& tags = storage_.keep(std::vector<field_spec>());
+  for (const auto piece : std::views::split(alternatives, ',')) {
+    const std::string_view text(piece);
+    const std::size_t equals = text.find('=');
+    const std::string_view name =
+        trim(equals == std::string_view::npos ? text : text.substr(equals + 1));
+    const std::string_view tag =
+        equals == std::string_view::npos ? name : trim(text.substr(0, equals));
+    require(structures_.contains(name) && !tag.empty(), trim(text),
+            "each alternative of a variant is one of the schema's `types`");
+    const type_spec* type = parse(concat("optional<", name, ">"), {}, depth + 1);
+    for (const field_spec& other : tags)
+      require(other.name != tag && other.type->name != name, trim(text),
+              "a variant has each tag and each type only once");
+    tags.push_back({.name = tag,
+                    .stored_name = tag,
+                    .type = type,
+                    .kind = field_kind::structure,
+                    .optional = true});
+  }
+  require(!tags.empty(), "variant", "a variant needs an alternative");
+  return &storage_.keep(type_spec{
+      .kind = field_kind::structure, .members = tags, .name = "variant", .is_variant = true});
 }
 
 const type_spec* type_loader::with_precision(const type_spec& type, format precision) {
@@ -66,6 +98,7 @@ const type_spec* type_loader::with_precision(const type_spec& type, format preci
 
 /// `micros` and `nanos` say what the times themselves hold, so they reach into containers too.
 void type_loader::apply_format(field_spec& field) {
+  require(!field.is_encrypted(), field.name, "write `encrypted: true`, on an entity's own field");
   if (!is_finer_than_millis(field.stored_format)) {
     check_format(field.stored_format, field.type->kind, field.name);
     return;

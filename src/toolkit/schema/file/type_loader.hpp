@@ -20,6 +20,7 @@ class type_loader {
  private:
   const type_spec* parse(std::string_view text, std::span<const std::string_view> choices,
                          int depth);
+  const type_spec* parse_variant(std::string_view alternatives, int depth);
   const type_spec* with_precision(const type_spec& type, format precision);
   void apply_format(field_spec& field);
   void check_ends(const type_spec& type, int depth);

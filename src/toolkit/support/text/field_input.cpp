@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
+#include "schema/json_input.hpp"
 #include "schema/type_check.hpp"
 #include "toolkit/support/text/field_output.hpp"
 #include "value/attempt.hpp"
@@ -10,19 +12,6 @@
 
 namespace monotable::toolkit::support {
 namespace {
-
-std::string describe(const value& json) {
-  switch (json.type()) {
-    case value_type::list: return "an array";
-    case value_type::map: return "an object";
-    default: return to_string(json).substr(0, 60);
-  }
-}
-
-void expect(const value& json, value_type type, std::string_view what) {
-  if (json.type() != type)
-    fail(errc::invalid_value, concat("expected ", what, " but found ", describe(json)));
-}
 
 value choice_from(const type_spec& type, std::string_view text) {
   const auto allowed = type.allowed_strings();
@@ -46,66 +35,16 @@ value scalar_from(const type_spec& type, std::string_view text, conventions& fil
   return number;
 }
 
-value structure_from(const type_spec& type, item given, conventions& file) {
-  item members;
-  for (const field_spec& member : type.members) {
-    auto entry = given.extract(std::string(member.name));
-    if (!entry || entry.mapped().is_null()) {
-      if (!member.may_be_absent()) fail(errc::invalid_value, "this member is missing", member.name);
-      if (member.optional || !is_container(member.kind) || member.kind == field_kind::set) continue;
-      members.emplace(member.stored_name, empty_container(*member.type));
-      continue;
-    }
-    within(member.name, [&] {
-      value plain = from_json_value(*member.type, std::move(entry.mapped()), file);
-      if (member.stored_format != format::native) plain = to_stored(member, plain);
-      if (!is_empty_set(plain)) members.emplace(member.stored_name, std::move(plain));
-    });
-  }
-  if (!given.empty()) {
-    const std::string& unknown = given.begin()->first;
-    fail(errc::invalid_value,
-         "there is no such member" + suggestion(unknown, names_in(type.members, &field_spec::name)),
-         unknown);
-  }
-  return members;
-}
-
 }  // namespace
 
 value from_json_value(const type_spec& type, value json, conventions& file) {
-  if (type.kind == field_kind::any ||
-      (json.is_null() && (type.optional || type.kind == field_kind::null)))
-    return json;
-  if (is_scalar(type.kind)) {
-    if (json.type() == value_type::string) return scalar_from(type, json.as_string(), file);
-    if (type.kind == field_kind::boolean) expect(json, value_type::boolean, "true or false");
-    if (is_number(type.kind)) expect(json, value_type::number, "a number");
-    if (!is_number(type.kind) && type.kind != field_kind::boolean)
-      expect(json, value_type::string, "a string in quotes");
-    check_value(type, json);
-    return json;
-  }
-  if (type.kind == field_kind::null) expect(json, value_type::null, "null");
-  if (type.kind == field_kind::structure || type.kind == field_kind::map) {
-    expect(json, value_type::map, "an object");
-    if (type.kind == field_kind::structure)
-      return structure_from(type, std::move(json.as_map()), file);
-    for (auto& entry : json.as_map()) {
-      entry.second = within(entry.first, [&] {
-        return from_json_value(*type.element, std::move(entry.second), file);
-      });
-    }
-    return json;
-  }
-  expect(json, value_type::list, "an array");
-  list& elements = json.as_list();
-  for (std::size_t i = 0; i < elements.size(); ++i) {
-    elements[i] = within(concat("[", std::to_string(i), "]"), [&] {
-      return from_json_value(*type.element, std::move(elements[i]), file);
-    });
-  }
-  return type.kind == field_kind::set ? make_set(empty_container(type).type(), elements) : json;
+  const auto from_string = [&file](const type_spec& scalar, value text) {
+    return scalar_from(scalar, text.as_string(), file);
+  };
+  const auto hint = [](std::string_view name, std::span<const field_spec> members) {
+    return suggestion(name, names_in(members, &field_spec::name));
+  };
+  return plain_from_json(type, std::move(json), {from_string, hint});
 }
 
 value from_text(const type_spec& type, std::string_view text, conventions& file) {
@@ -172,9 +111,8 @@ void value_record::assign(item object, conventions& file) {
     if (member.second.is_null()) continue;
     if (!fields[field.position].is_null())
       fail(errc::invalid_value, "the field is given twice", field.name);
-    fields[field.position] = within(field.name, [&] {
-      return from_json_value(*field.type, std::move(member.second), spellings);
-    });
+    fields[field.position] = within_field(
+        field, [&] { return from_json_value(*field.type, std::move(member.second), spellings); });
   }
 }
 

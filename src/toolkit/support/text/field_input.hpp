@@ -11,8 +11,7 @@
 
 namespace monotable::toolkit::support {
 
-/// Parsed JSON as a value of `type`: times from text, bytes from base64, sets from arrays, and a
-/// structure's members under their stored names. Throws if it does not fit.
+/// `plain_from_json`, with numbers, times and flags as people spell them.
 value from_json_value(const type_spec& type, value json, conventions& file);
 
 /// A cell or an argument. A string is as it is, and a list, set, map or structure is JSON.

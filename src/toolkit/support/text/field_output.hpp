@@ -7,15 +7,11 @@
 
 #include "monotable/detail/request/delivery.hpp"
 #include "schema/entity_model.hpp"
+#include "schema/json_output.hpp"
 #include "toolkit/support/text/names.hpp"
 #include "wire/json_writer.hpp"
 
 namespace monotable::toolkit::support {
-
-/// Writes a plain value as ordinary JSON, with its members' own names. With no type, it goes by the
-/// value alone. Throws if the value does not fit the type.
-void write_plain_json(json_writer& out, const type_spec* type, const value_reader& plain);
-std::string plain_json(const type_spec* type, const value& plain);
 
 /// One item's fields as text: a scalar as it is, anything else as JSON. One row serves many items.
 class text_row final : public record_builder {
@@ -41,6 +37,8 @@ class text_row final : public record_builder {
 
   void set(std::size_t field, const value_reader& plain) override;
   void clear(std::size_t field) override;
+  /// For a field that is not to be shown, not even as empty.
+  void leave_out(std::size_t field) { cells_[cell_of_field_[field]].present = false; }
 
   /// The text of `_stored`, which `json` ends with unless it is empty.
   std::string stored_forms;

@@ -1,0 +1,25 @@
+find_path(ASIO_INCLUDE_DIR asio.hpp)
+find_library(HTTP_PARSER_LIBRARY http_parser)
+if(NOT TARGET monotable::cli OR NOT ASIO_INCLUDE_DIR OR NOT HTTP_PARSER_LIBRARY)
+  message(STATUS "The help desk example needs the toolkit, Asio and http-parser, and is left out")
+  return()
+endif()
+
+add_library(help_desk_service STATIC service.cpp http_server.cpp)
+target_include_directories(help_desk_service PUBLIC .)
+target_link_libraries(help_desk_service PUBLIC monotable::monotable ${HTTP_PARSER_LIBRARY})
+# Asio 1.22 does not see that clang has coroutines.
+target_compile_definitions(help_desk_service PUBLIC ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
+monotable_generate_cpp(help_desk_service SCHEMA monotable.yaml HEADER help_desk.hpp NAMESPACE help_desk STRONG_IDS)
+
+add_executable(help_desk main.cpp)
+target_link_libraries(help_desk PRIVATE help_desk_service)
+
+if(MONOTABLE_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  set(keyring ${CMAKE_CURRENT_BINARY_DIR}/test-keys.json)
+  add_custom_command(OUTPUT ${keyring} COMMAND monotable::cli keyring new ${keyring} VERBATIM)
+  add_executable(help_desk_tests service_test.cpp ${keyring})
+  target_compile_definitions(help_desk_tests PRIVATE TEST_KEYRING="${keyring}")
+  target_link_libraries(help_desk_tests PRIVATE help_desk_service GTest::gmock_main)
+endif()

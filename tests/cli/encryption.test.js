@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { createCipheriv, createDecipheriv } from "node:crypto";
+import * as fs from "node:fs";
+import { testInFolder } from "./support.js";
+
+const schema = (options, key = "P#{id}", name = "ssn") => `monotable: 1
+table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [gpk, gsk]}}}
+entities:
+  Person:
+    key: ["${key}", P]
+    indexes: {gsi1: ["SSN#{${name}}", "{id}"]}
+    fields:
+      id: string
+      ${name}: {type: string, unique: true${options}}
+      scores: {type: list<int>${options}}
+`;
+const encrypted = ", encrypted: true";
+
+async function start(project, text) {
+  project.write("monotable.yaml", text);
+  project.ok("keyring", "new", "keys.json");
+  project.env.MONOTABLE_KEYRING = "keys.json";
+  await project.startEngine();
+  project.create("Person", { id: "a", ssn: "secret-1", scores: [1, 2] });
+}
+
+const stored = async (project) => (await project.send("Scan", {})).Items;
+
+function migrate(project, text, ...choices) {
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", text);
+  project.ok("migrate", "plan", "old.yaml", ...choices);
+  project.ok("migrate", "up", "--yes");
+}
+
+/** XAES-256-GCM and the layout in docs/stored-format.md, on Node's own AES. */
+function decrypt(keyring, item, attribute) {
+  const sealed = Buffer.from(item[attribute].B, "base64");
+  const key = Buffer.from(keyring.keys[sealed.toString("hex", 1, 5)], "base64");
+  const aes = (block) => createCipheriv("aes-256-ecb", key, null).update(block);
+  const number = (bytes) => BigInt(`0x${bytes.toString("hex")}`);
+  const doubled = number(aes(Buffer.alloc(16))) << 1n;
+  const subkey = BigInt.asUintN(128, doubled) ^ (doubled >> 128n ? 0x87n : 0n);
+  const half = (counter) => {
+    const block = number(Buffer.from([0, counter, 0x58, 0, ...sealed.subarray(5, 17)])) ^ subkey;
+    return aes(Buffer.from(block.toString(16).padStart(32, "0"), "hex"));
+  };
+  const counted = (text) => Buffer.from([0, text.length, ...Buffer.from(text)]);
+  const gcm = createDecipheriv(
+    "aes-256-gcm",
+    Buffer.concat([half(1), half(2)]),
+    sealed.subarray(17, 29),
+  );
+  gcm.setAAD(
+    Buffer.concat([
+      sealed.subarray(0, 5),
+      counted(item.pk.S),
+      counted(item.sk.S),
+      Buffer.from(attribute),
+    ]),
+  );
+  gcm.setAuthTag(sealed.subarray(-16));
+  return `${gcm.update(sealed.subarray(29, -16))}${gcm.final()}`;
+}
+
+testInFolder(
+  "a keyring is private and is never overwritten, and its values are as documented",
+  async (project) => {
+    await start(project, schema(encrypted));
+    assert.equal(fs.statSync(`${project.folder}/keys.json`).mode & 0o777, 0o600);
+    project.fails(/File exists/, "keyring", "new", "keys.json");
+    const person = (await stored(project)).find((item) => item.ssn);
+    assert.equal(decrypt(JSON.parse(project.read("keys.json")), person, "ssn"), "Ssecret-1");
+    for (const command of [["check"], ["cost"], ["report", "report.html"], ["design"]])
+      project.ok(...command);
+    project.fails(/encrypted/, "generate", "stepfunctions", "Person.get");
+    assert.doesNotMatch(
+      project.fails(/scores/, "update", "Person", "id=a", "--set", 'scores=["secret"]').stderr,
+      /secret/,
+    );
+  },
+);
+
+testInFolder(
+  "a migration encrypts a table under old code, and moves and renames encrypt again",
+  async (project) => {
+    await start(project, schema(""));
+    migrate(project, schema(encrypted));
+    project.ok("--schema", "old.yaml", "create", "Person", '{"id": "b", "ssn": "secret-2"}');
+    assert.equal(project.items("--schema", "old.yaml", "get", "Person", "id=a")[0].ssn, "secret-1");
+    project.ok("migrate", "up", "--yes");
+    assert.doesNotMatch(JSON.stringify(await stored(project)), /secret/);
+    migrate(project, schema(encrypted, "Q#{id}", "tax_id"), "--rename", "Person.ssn=tax_id");
+    assert.deepEqual(project.items("get", "Person", "tax_id=secret-1")[0].scores, [1, 2]);
+    assert.equal(project.items("query", "Person", "tax_id=secret-2", "--index", "gsi1")[0].id, "b");
+    project.ok("audit");
+  },
+);
+
+testInFolder("after a rotation and a reencrypt step, the old key can go", async (project) => {
+  await start(project, schema(encrypted));
+  const { current: oldKey } = JSON.parse(project.read("keys.json"));
+  project.ok("keyring", "stage", "keys.json");
+  assert.equal(JSON.parse(project.read("keys.json")).current, oldKey);
+  project.ok("keyring", "rotate", "keys.json");
+  const keyring = JSON.parse(project.read("keys.json"));
+  delete keyring.keys[oldKey];
+  project.env.MONOTABLE_KEYRING = project.write("newer.json", JSON.stringify(keyring));
+  project.fails(/keyring lacks/, "audit", "--repair", "--delete", "undecodable", "--yes");
+  project.env.MONOTABLE_KEYRING = "keys.json";
+  fs.mkdirSync(`${project.folder}/migrations`);
+  project.write("migrations/0001-rotate.yaml", "migration: 1\nsteps:\n  - reencrypt: Person\n");
+  project.ok("migrate", "up");
+  project.env.MONOTABLE_KEYRING = "newer.json";
+  assert.deepEqual(project.items("get", "Person", "ssn=secret-1")[0].scores, [1, 2]);
+});
+
+testInFolder("with no key, audit and export work and change nothing", async (project) => {
+  await start(project, schema(encrypted));
+  const before = await stored(project);
+  const row = project.ok("get", "Person", "id=a").stdout;
+  project.ok("export", "keyed");
+  project.ok("export", "plain", "--decrypt");
+  assert.doesNotMatch(project.shell("cat keyed/*.jsonl").stdout, /secret/);
+  assert.equal(project.shell("cat plain/*.jsonl").stdout, row);
+  delete project.env.MONOTABLE_KEYRING;
+  assert.match(project.ok("audit", "--repair").stderr, /were not checked/);
+  assert.deepEqual(await stored(project), before);
+  const exports = [["a"], ["b", "--format", "csv"], ["c.sqlite"]];
+  for (const words of exports) project.ok("export", ...words);
+  project.fails(/MONOTABLE_KEYRING/, "import", "a");
+  project.env.MONOTABLE_KEYRING = "keys.json";
+  for (const [path] of exports) {
+    project.ok("delete", "Person", "id=a");
+    for (let run = 0; run < 2; run++) project.ok("import", path);
+    assert.equal(project.ok("get", "Person", "ssn=secret-1").stdout, row);
+  }
+});
