@@ -22,7 +22,7 @@ struct fault_mode {
   double throttling = 0.05;
   /// A batch does only a part of its work.
   double unprocessed_items = 0.3;
-  /// A page ends early, or is empty although more follow.
+  /// A page ends early. With a filter, it can then be empty although more follow.
   double short_pages = 0.3;
   /// A write meets another transaction.
   double conflicts = 0.05;

@@ -53,7 +53,7 @@ write_spec keyed_write_from(std::string_view command, const entity_model& entity
   const bool is_only_patched = given.patch && given.changes.set.empty() &&
                                given.changes.add.empty() && given.changes.remove.empty();
   if (!is_only_patched) update.changes = changes_from(entity, given.changes);
-  if (given.patch) add_merge_patch(update, *given.patch, {});
+  if (given.patch) add_typed_patch(update, *given.patch);
   return update;
 }
 
@@ -62,9 +62,11 @@ outcome print_result(workspace& work, const item_options& given, const entity_mo
                      command_ref command) {
   item_printer printer(work.wants_table());
   if (!work.run(command, printer)) return outcome::success;
-  if (printer.printed == 0)
-    fail(errc::not_found,
-         concat("there is no ", entity.spec.name, " with ", join(given.query.key, " ")));
+  if (printer.printed == 0) {
+    const bool may_be_secret = std::ranges::any_of(entity.claim_inputs, &field_model::is_encrypted);
+    fail(errc::not_found, concat("there is no ", entity.spec.name, " with ",
+                                 may_be_secret ? "those values" : join(given.query.key, " ")));
+  }
   printer.finish();
   workspace::require_settled(work.used());
   return outcome::success;

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "cli/commands.hpp"
@@ -14,6 +15,8 @@ struct keyring_options {
 
 void add_key(workspace& work, keyring_file& file, const std::string& id) {
   work.has_schema = false;
+  // The client only asks KMS, and the variable may name the file that is being made.
+  unsetenv(keyring_variable);
   const auto wrap = [&](session& call) { return make_wrapped_key(call, file.kms_key, id); };
   file.keys.emplace(id, file.kms_key.empty() ? random_bytes(digest().bytes.size())
                                              : work.perform("keyring", wrap));
@@ -45,6 +48,10 @@ outcome run_new_keyring(workspace& work, const keyring_options& given) {
 }
 
 outcome run_key_change(workspace& work, const keyring_options& given) {
+  // Two changes at once would lose a key. The file itself is replaced, so its folder is locked.
+  const std::filesystem::path folder = std::filesystem::absolute(given.path).parent_path();
+  const file_handle lock = open_to_write(folder, "re", given.path);
+  if (flock(fileno(lock.get()), LOCK_EX) != 0) fail_to_write(given.path);
   keyring_file file = read_keyring_file(given.path);
   if (work.given.dry_run) return outcome::success;
   if (file.next.empty()) file.next = add_data_key(work, file);

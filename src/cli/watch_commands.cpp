@@ -29,6 +29,7 @@ class watcher final : public change_sink {
         read_(std::move(read)),
         text_(read_.entities,
               given.decrypts ? data::encrypted_fields::decrypted : data::encrypted_fields::sealed) {
+    keeps_ciphertexts = !given.decrypts;
     if (!given.folder.empty()) files_.emplace(given.folder, data::table_names(read_.entities));
     if (!files_) output_.emplace(!given.checkpoint.empty(), work.stop());
     if (given.checkpoint.empty()) return;

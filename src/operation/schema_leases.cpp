@@ -195,8 +195,15 @@ task<> schema_leases::read_again() {
 const entity_binding* schema_leases::binding_of(const entity_model* entity) const {
   if (entity == nullptr) return nullptr;
   for (const lease& one : leases_) {
-    if (one.held && one.held->record && one.home->name() == entity->home().name())
-      return one.held->record->binding_of(*entity);
+    if (!one.held || !one.held->record || one.home->name() != entity->home().name()) continue;
+    const entity_binding* binding = one.held->record->binding_of(*entity);
+    if (call_.tenant && binding != nullptr && binding->lacks_tenant()) {
+      fail(errc::schema_outdated,
+           concat(
+               "each ", entity->spec.name,
+               " now has a tenant, and this program takes them to be shared; deploy a newer one"));
+    }
+    return binding;
   }
   return nullptr;
 }

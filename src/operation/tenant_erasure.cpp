@@ -63,6 +63,10 @@ tenant_filter filter_for_tenant(const table& home, std::vector<const entity_mode
   if (record != nullptr) {
     if (!record->head().is_settled())
       fail(errc::index_not_ready, "a migration is under way, and may be moving the tenant's items");
+    for (const entity_model* entity : entities) {
+      const entity_binding* binding = record->binding_of(*entity);
+      if (binding != nullptr && binding->refusal() != nullptr) fail(*binding->refusal());
+    }
     for (const lineage& entity : record->tree()->lineages())
       entities.push_back(&record->tree()->at(entity, record->head().current).model());
   }

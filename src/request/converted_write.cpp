@@ -210,15 +210,35 @@ item converted_write::take_whole(const write_action& put) {
   return after;
 }
 
-/// A move carries along the attributes that the program does not know.
+/// A move carries along the attributes that the program does not know. In its view, one that only
+/// some versions encrypt may be plain.
 void converted_write::encrypt_undeclared_again(item& moved) const {
   std::vector<std::string_view> done = owned_attributes(own());
-  for (const entity_version* version : {&binding_.version(), source_}) {
-    for (const field_model* field : encrypted_fields_in(*version)) {
-      if (has(done, field->stored_name)) continue;
+  const item_binding earlier{own().home(), value_reader(*live_)};
+  for (const entity_version& version : binding_.versions().versions) {
+    for (const field_model* field : version.model().encrypted) {
+      const value* held = find(moved, field->stored_name);
+      if (held == nullptr || held->type() != value_type::binary || has(done, field->stored_name))
+        continue;
       done.push_back(field->stored_name);
-      encrypt_again({own().home(), value_reader(*live_)}, *field, moved);
+      const result<void> moved_along = attempt([&] { encrypt_again(earlier, *field, moved); });
+      if (!moved_along && moved_along.error().code() != errc::decode_failed)
+        fail(moved_along.error());
     }
+  }
+}
+
+/// A row can bring an attribute of another item that the program does not know to be encrypted.
+void converted_write::check_undeclared_ciphertexts(const item& stored) const {
+  for (const field_model* field : binding_.target().model().encrypted) {
+    const value* held = find(stored, field->stored_name);
+    const value* before = live_ != nullptr ? find(*live_, field->stored_name) : nullptr;
+    if (held == nullptr || own().field_stored_as(field->stored_name) != nullptr ||
+        (before != nullptr && *before == *held))
+      continue;
+    within_field(*field, [&] {
+      from_stored_in({own().home(), value_reader(stored)}, *field, value_reader(*held));
+    });
   }
 }
 
@@ -367,6 +387,7 @@ write_plan converted_write::restate(write_plan inner, returning returns, bool wa
   if (inner.arrival) {
     plan_move_to(target.model(), stored.value(), now_, plan);
   } else if (inner.action.what == verb::put) {
+    check_undeclared_ciphertexts(stored.value());
     plan.action.put(stored.value());
   } else if (inner.action.what == verb::update) {
     plan.action.changes.push(differences(*live_, stored.value(), passed_on_));

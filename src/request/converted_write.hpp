@@ -35,6 +35,7 @@ class converted_write {
   item take_changes(const update_expression& changes, write_action& outer);
   item take_whole(const write_action& put);
   void encrypt_undeclared_again(item& moved) const;
+  void check_undeclared_ciphertexts(const item& stored) const;
   item stored_form(const item& after);
   bool keep_stamps(item& stored);
   void recompute_fields(const item& after, item& stored) const;

@@ -142,6 +142,7 @@ void deliver_change(json_node record, std::span<const entity_model* const> entit
     const entity_model& entity = *entities[source];
     if (sink.tenant && !is_visible_to(*sink.tenant, entity, key)) continue;
     const entity_binding* binding = bindings.empty() ? nullptr : bindings[source];
+    if (sink.keeps_ciphertexts && binding != nullptr) binding->check_declares_encryption();
     const stream_image before(old_image, entity, binding);
     const stream_image after(new_image, entity, binding);
     change_delivery found{{}, before.delivered(source), after.delivered(source), source};

@@ -48,7 +48,10 @@ tenant_filter::tenant_filter(const table& home, std::vector<const entity_model*>
 
 bool tenant_filter::has_own_key(const entity_model& entity, const value_reader& stored) const {
   const attribute_model& partition = *entity.key().attributes.front();
-  return starts_with_tenant(source_of(entity.spec, partition.name).pattern, home_.tenant_field()) &&
+  // Another version may have another name for the field, or be from before it was the tenant.
+  const table& declaring = has_tenant(entity.spec) ? entity.home() : home_;
+  return starts_with_tenant(source_of(entity.spec, partition.name).pattern,
+                            declaring.tenant_field()) &&
          prefix_in(partition, tenant_).matches(partition_text(home_, stored));
 }
 

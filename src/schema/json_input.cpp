@@ -28,7 +28,8 @@ void expect_json(const value& json, value_type type, std::string_view what) {
 value structure_from(const type_spec& type, item given, const json_dialect& dialect) {
   item members;
   for (const field_spec& member : type.members) {
-    auto entry = given.extract(std::string(member.name));
+    const auto found = given.find(member.name);
+    auto entry = found != given.end() ? given.extract(found) : item::node_type();
     if (!entry || entry.mapped().is_null()) {
       if (!member.may_be_absent()) fail(errc::invalid_value, "this member is missing", member.name);
       if (member.optional || !is_container(member.kind) || member.kind == field_kind::set) continue;
@@ -36,9 +37,11 @@ value structure_from(const type_spec& type, item given, const json_dialect& dial
       continue;
     }
     within(member.name, [&] {
-      value plain = plain_from_json(*member.type, std::move(entry.mapped()), dialect);
+      value& plain = entry.mapped();
+      plain = plain_from_json(*member.type, std::move(plain), dialect);
       if (member.stored_format != format::native) plain = to_stored(member, plain);
-      if (!is_empty_set(plain)) members.emplace(member.stored_name, std::move(plain));
+      if (member.stored_name != member.name) entry.key() = member.stored_name;
+      if (!is_empty_set(plain)) members.insert(std::move(entry));
     });
   }
   if (!given.empty()) json_member_named(type.members, given.begin()->first, dialect);
@@ -113,9 +116,8 @@ value plain_from_json(const type_spec& type, value json, const json_dialect& dia
   expect_json(json, value_type::list, "an array");
   list& elements = json.as_list();
   for (std::size_t i = 0; i < elements.size(); ++i) {
-    elements[i] = within(concat("[", std::to_string(i), "]"), [&] {
-      return plain_from_json(*type.element, std::move(elements[i]), dialect);
-    });
+    elements[i] = within_element(
+        i, [&] { return plain_from_json(*type.element, std::move(elements[i]), dialect); });
   }
   return type.kind == field_kind::set ? make_set(empty_container(type).type(), elements) : json;
 }

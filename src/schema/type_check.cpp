@@ -58,7 +58,12 @@ void check_has_one_alternative(const type_spec& variant, const value_reader& pla
     const std::optional<value_reader> found = plain.find(tag.stored_name);
     return found && found->type() != value_type::null;
   };
-  if (std::ranges::count_if(variant.members, is_present) == 1) return;
+  // A newer program may have stored an alternative that this one does not know.
+  std::size_t held = 0;
+  plain.for_each_member([&held](std::string_view /*tag*/, const value_reader& alternative) {
+    if (alternative.type() != value_type::null) ++held;
+  });
+  if (held == 1 && std::ranges::any_of(variant.members, is_present)) return;
   std::string tags;
   for (const field_spec& tag : variant.members)
     tags.append(tags.empty() ? "" : ", ").append(tag.name);

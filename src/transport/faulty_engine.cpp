@@ -130,9 +130,6 @@ std::optional<engine_reply> faulty_engine::refusal_of(const request& asked) {
 
 engine_reply faulty_engine::answer_page(const request& asked) {
   constexpr std::size_t longest_short_page = 5;
-  if (const json_node start = asked.json["ExclusiveStartKey"]; start && happens(0.5))
-    return {200, concat(R"({"Items":[],"Count":0,"ScannedCount":0,"LastEvaluatedKey":)",
-                        start.to_json(), "}")};
   const std::size_t limit = up_to(longest_short_page);
   const std::optional<double> own = asked.json["Limit"].number();
   if (!asked.json.root().is_object() || (own && *own <= static_cast<double>(limit)))

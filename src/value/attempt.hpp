@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -29,6 +30,16 @@ decltype(auto) within(std::string_view name, const Work& work) {
     return work();
   } catch (const exception& failure) {
     fail_within(name, failure);
+  }
+}
+
+/// The same for the element of a list.
+template <class Work>
+decltype(auto) within_element(std::size_t position, const Work& work) {
+  try {
+    return work();
+  } catch (const exception& failure) {
+    fail_within("[" + std::to_string(position) + "]", failure);
   }
 }
 

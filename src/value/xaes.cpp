@@ -32,17 +32,9 @@ class xaes_contexts {
   EVP_CIPHER_CTX* begin(const digest& key, std::string_view nonce, std::string_view context,
                         bool encrypts) {
     if (!key_ || key_->bytes != key.bytes) take_key(key);
-    std::array<char, 2 * block_size> derived{};
-    for (std::size_t half = 0; half < 2; ++half) {
-      const std::span block = std::span(derived).subspan(half * block_size, block_size);
-      block[1] = static_cast<char>(half + 1);
-      block[2] = 'X';
-      std::ranges::copy(nonce.substr(0, half_nonce), block.begin() + 4);
-      for (std::size_t i = 0; i < block_size; ++i)
-        block[i] = static_cast<char>(block[i] ^ subkey_[i]);
-    }
-    encrypt_blocks(derived);
-    expect_success(EVP_CipherInit_ex2(gcm_.get(), nullptr, writable_data(derived),
+    if (!nonce.starts_with(derived_for_) || derived_for_.empty())
+      derive_key(nonce.substr(0, half_nonce));
+    expect_success(EVP_CipherInit_ex2(gcm_.get(), nullptr, nullptr,
                                       unsigned_data(nonce.substr(half_nonce)), encrypts ? 1 : 0,
                                       nullptr));
     int size = 0;
@@ -60,9 +52,26 @@ class xaes_contexts {
                                     writable_data(blocks), static_cast<int>(blocks.size())));
   }
 
+  void derive_key(std::string_view first_half) {
+    std::array<char, 2 * block_size> derived{};
+    for (std::size_t half = 0; half < 2; ++half) {
+      const std::span block = std::span(derived).subspan(half * block_size, block_size);
+      block[1] = static_cast<char>(half + 1);
+      block[2] = 'X';
+      std::ranges::copy(first_half, block.begin() + 4);
+      for (std::size_t i = 0; i < block_size; ++i)
+        block[i] = static_cast<char>(block[i] ^ subkey_[i]);
+    }
+    encrypt_blocks(derived);
+    expect_success(
+        EVP_CipherInit_ex2(gcm_.get(), nullptr, writable_data(derived), nullptr, 1, nullptr));
+    derived_for_ = first_half;
+  }
+
   /// The derivation is CMAC, whose subkey is the encrypted zero block, doubled in its field.
   void take_key(const digest& key) {
     key_ = key;
+    derived_for_.clear();
     expect_success(
         EVP_CipherInit_ex2(blocks_.get(), nullptr, unsigned_data(key), nullptr, 1, nullptr));
     subkey_ = {};
@@ -81,6 +90,8 @@ class xaes_contexts {
   context_handle gcm_{EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free};
   std::optional<digest> key_;
   std::array<char, block_size> subkey_{};
+  /// The half of a nonce from which `gcm_` has its key.
+  std::string derived_for_;
 };
 
 xaes_contexts& contexts_of_thread() {
@@ -90,18 +101,21 @@ xaes_contexts& contexts_of_thread() {
 
 }  // namespace
 
+// Nonces that share their first half share a derived key, which saves setting one up. Their second
+// halves are random too, and GCM allows 2^32 of those under one key.
 std::string_view new_xaes_nonce() {
-  constexpr std::size_t nonces_at_once = 10;
+  constexpr std::size_t nonces_at_once = 32;
   thread_local std::string supply;
-  thread_local std::size_t used = 0;
+  thread_local std::string nonce;
   thread_local process_mark drawn_in;
-  if (used == supply.size() || drawn_in.is_inherited()) {
-    supply = random_bytes(nonces_at_once * xaes_nonce_size);
-    used = 0;
+  if (supply.size() <= half_nonce || drawn_in.is_inherited()) {
+    supply = random_bytes((1 + nonces_at_once) * half_nonce);
     drawn_in = {};
   }
-  used += xaes_nonce_size;
-  return std::string_view(supply).substr(used - xaes_nonce_size, xaes_nonce_size);
+  const std::size_t last_half = supply.size() - half_nonce;
+  nonce.assign(supply, 0, half_nonce).append(supply, last_half);
+  supply.resize(last_half);
+  return nonce;
 }
 
 void xaes_seal(const digest& key, std::string_view nonce, std::string_view context,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "schema/item_reading.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -124,6 +125,13 @@ std::optional<error> entity_binding::find_refusal() const {
                  concat("the table has no version of the schema that this program fits, as ",
                         fit().obstacle, "; plan the change and run `migrate up`"));
   }
+  // A program that moves an item must know of its ciphertexts, and has only the record to go by.
+  const auto secret = std::ranges::find_if(fit().added, &field_model::is_encrypted);
+  if (secret != fit().added.end())
+    return error(errc::schema_outdated,
+                 "the table's schema record does not have this encrypted field; plan the change "
+                 "and run `migrate up`",
+                 (*secret)->name);
   for (const entity_version* end : {&target_, &goal_}) {
     // Code of the announced version waits for it, and is not outdated.
     const bool is_coming = end != &goal_ && !any_link_between(*version_, goal_, is_barrier);
@@ -191,6 +199,25 @@ error entity_binding::not_ready_or_outdated(bool is_coming, std::string_view wha
           concat("this program has version ", std::to_string(version_->number),
                  " of the table's schema, and version ", std::to_string(goal_.number),
                  " does not keep ", what, "; deploy one that has that version")};
+}
+
+bool entity_binding::lacks_tenant() const {
+  return !has_tenant(own_.spec) &&
+         (has_tenant(target_.model().spec) || has_tenant(goal_.model().spec));
+}
+
+void entity_binding::check_declares_encryption() const {
+  for (const entity_version* other : possible_) {
+    if (other->model().encrypted.empty() || version_->descends_from(*other)) continue;
+    for (const field_model& field : version_->model().fields) {
+      const field_model* there = field_across(*version_, *other, field);
+      if (field.is_encrypted() || there == nullptr || !there->is_encrypted()) continue;
+      fail(errc::schema_outdated,
+           "the table now encrypts this field, and this schema would show it in plain text; use "
+           "the newer schema, or pass --decrypt",
+           field.name);
+    }
+  }
 }
 
 bool entity_binding::expects_mark(std::string_view mark) const {

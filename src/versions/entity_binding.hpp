@@ -42,6 +42,11 @@ class entity_binding {
   [[nodiscard]] bool reads_all_versions() const { return reads_all_versions_; }
   /// Whether the table keeps fields or members that the program does not declare.
   [[nodiscard]] bool lacks_fields() const { return lacks_fields_; }
+  /// Whether the table's items have a tenant, and the program does not know that.
+  [[nodiscard]] bool lacks_tenant() const;
+  /// Throws `schema_outdated` if the table encrypts a field that the program has in plain text. A
+  /// copy that is meant to keep such fields encrypted could not.
+  void check_declares_encryption() const;
   /// Whether an item may be under another key than the program gives it.
   [[nodiscard]] bool are_items_moving() const { return are_items_moving_; }
 

@@ -167,6 +167,7 @@ bool field_conversion::covers(const type_spec& later, const type_spec& earlier,
   if (later.element != nullptr) return covers(*later.element, *earlier.element, compared);
 
   const std::vector<field_pair> pairs = pairs_of(earlier.members, later.members);
+  if (later.is_variant && pairs.size() < earlier.members.size()) return false;
   return std::ranges::all_of(later.members, [&](const field_spec& member) {
     const auto pair = std::ranges::find(pairs, &member, &field_pair::later);
     if (pair == pairs.end()) return member.may_be_absent();

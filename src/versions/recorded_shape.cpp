@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "monotable/detail/schema/format_traits.hpp"
+#include "monotable/detail/schema/tenant_rules.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
 #include "value/identity_text.hpp"
 #include "versions/stored_words.hpp"
@@ -120,6 +121,7 @@ value describe_table(const entity_model& entity) {
   return without_blanks({{"key", describe_key_schema(home.key())},
                          {"indexes", std::move(indexes)},
                          {"marker", home.marker_attribute()},
+                         {"tenant", has_tenant(entity.spec) ? home.tenant_field() : ""},
                          {"reserved", list_of_texts(home.reserved_prefixes())}});
 }
 
@@ -129,6 +131,8 @@ table table_from(const value& described, std::string_view name) {
   if (partition.empty()) fail_damaged_record("partition");
   table home = sort.empty() ? table(name, partition[0]) : table(name, partition[0], sort[0]);
   home = home.type_marker(text_of(described, "marker"));
+  if (const std::string_view tenant = text_of(described, "tenant"); !tenant.empty())
+    home = home.tenant(tenant);
   for (const value& prefix : elements_of(described, "reserved"))
     home = home.reserve(prefix.as_string());
   for (const value& index : elements_of(described, "indexes")) {

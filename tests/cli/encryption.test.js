@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createCipheriv, createDecipheriv } from "node:crypto";
 import * as fs from "node:fs";
-import { testInFolder } from "./support.js";
+import { program, testInFolder } from "./support.js";
 
 const schema = (options, key = "P#{id}", name = "ssn") => `monotable: 1
 table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [gpk, gsk]}}}
@@ -102,14 +102,15 @@ testInFolder("after a rotation and a reencrypt step, the old key can go", async 
   const { current: oldKey } = JSON.parse(project.read("keys.json"));
   project.ok("keyring", "stage", "keys.json");
   assert.equal(JSON.parse(project.read("keys.json")).current, oldKey);
+  fs.mkdirSync(`${project.folder}/migrations`);
+  project.write("migrations/0001-rotate.yaml", "migration: 1\nsteps:\n  - reencrypt: Person\n");
+  project.fails(/only staged/, "migrate", "up");
   project.ok("keyring", "rotate", "keys.json");
   const keyring = JSON.parse(project.read("keys.json"));
   delete keyring.keys[oldKey];
   project.env.MONOTABLE_KEYRING = project.write("newer.json", JSON.stringify(keyring));
   project.fails(/keyring lacks/, "audit", "--repair", "--delete", "undecodable", "--yes");
   project.env.MONOTABLE_KEYRING = "keys.json";
-  fs.mkdirSync(`${project.folder}/migrations`);
-  project.write("migrations/0001-rotate.yaml", "migration: 1\nsteps:\n  - reencrypt: Person\n");
   project.ok("migrate", "up");
   project.env.MONOTABLE_KEYRING = "newer.json";
   assert.deepEqual(project.items("get", "Person", "ssn=secret-1")[0].scores, [1, 2]);
@@ -135,4 +136,76 @@ testInFolder("with no key, audit and export work and change nothing", async (pro
     for (let run = 0; run < 2; run++) project.ok("import", path);
     assert.equal(project.ok("get", "Person", "ssn=secret-1").stdout, row);
   }
+});
+
+const notes = (fields) => `monotable: 1
+table: {name: Shop, key: [pk, sk], stream: new_and_old_images}
+entities:
+  Person: {key: ["P#{id}", P], fields: {id: string, ssn: string, scores: list<int>${fields}}}
+`;
+const withNote = notes(", note: {type: optional<any>, encrypted: true}");
+
+testInFolder(
+  "a ciphertext that cannot be carried over is refused, and never dropped",
+  async (project) => {
+    await start(project, notes(""));
+    project.write("newer.yaml", withNote);
+    project.fails(
+      /does not have this encrypted field/,
+      "--schema",
+      "newer.yaml",
+      "get",
+      "Person",
+      "id=a",
+    );
+    migrate(project, withNote);
+    project.ok("update", "Person", "id=a", "--set", 'note="secret"');
+    const row = project.ok("--schema", "old.yaml", "get", "Person", "id=a").stdout;
+    project.fails(
+      /another item/,
+      "--schema",
+      "old.yaml",
+      "create",
+      "Person",
+      row.replace('"a"', '"b"'),
+    );
+    project.ok("export", "out");
+    for (const other of [notes(""), notes(", note: optional<any>"), withNote.replace("P#", "Q#")]) {
+      project.write("other.yaml", other);
+      project.ok("--schema", "other.yaml", "--local", "other.db", "table", "create");
+      project.fails(/--decrypt/, "--schema", "other.yaml", "--local", "other.db", "import", "out");
+      fs.rmSync(`${project.folder}/other.db`);
+    }
+  },
+);
+
+testInFolder("a decrypted row keeps what its plain text cannot say", async (project) => {
+  await start(project, withNote);
+  const _stored = { fields: { note: { SS: ["x"] } } };
+  project.create("Person", { id: "b", ssn: "", note: ["x"], _stored });
+  assert.deepEqual(project.items("get", "Person", "id=b")[0]._stored, _stored);
+});
+
+testInFolder("nothing is decrypted unasked", async (project) => {
+  await start(project, notes(""));
+  migrate(project, notes("").replace("ssn: string", "ssn: {type: string, encrypted: true}"));
+  const watch = ["watch", "--from-start", "--until-idle"];
+  project.fails(/now encrypts/, "--schema", "old.yaml", "export", "out");
+  project.fails(/now encrypts/, "--schema", "old.yaml", ...watch);
+  project.fails(/needs a yes|plain text/, "migrate", "down");
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write(
+    "monotable.yaml",
+    project.read("old.yaml").replace("id: string", "id: string, copy: string"),
+  );
+  project.ok("migrate", "plan", "old.yaml", "--compute", "Person.copy=ssn");
+  project.fails(/plain text/, "migrate", "up");
+  delete project.env.MONOTABLE_KEYRING;
+  project.fails(/keyring/, "--schema", "old.yaml", ...watch, "--decrypt");
+});
+
+testInFolder("rotations at once lose no key", (project) => {
+  project.ok("keyring", "new", "keys.json");
+  project.shell(`for i in 1 2 3 4 5 6; do ${program} keyring rotate keys.json & done; wait`);
+  assert.equal(Object.keys(JSON.parse(project.read("keys.json")).keys).length, 8);
 });

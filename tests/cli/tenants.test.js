@@ -117,3 +117,40 @@ testInFolder("the fault mode serves other programs", async (project) => {
     "lost",
   ]);
 });
+
+testInFolder("code of another version keeps to the table's tenants", async (project) => {
+  const schema = (field, entity = "Doc", key = "D#") => `monotable: 1
+table: {name: Shop, key: [pk], tenant: ${field === "owner" ? "org" : field}}
+entities: {${entity}: {key: ["${key}{${field}}"], fields: {${field}: string}}}
+`;
+  const migrate = (text, ...choices) => {
+    project.write("old.yaml", project.read("monotable.yaml"));
+    project.write("monotable.yaml", text);
+    project.ok("migrate", "plan", "old.yaml", ...choices);
+    project.ok("migrate", "up", "--yes");
+  };
+  const old = ["--schema", "old.yaml", "--tenant", "a"];
+  project.write("monotable.yaml", schema("owner"));
+  await project.startEngine();
+  for (const owner of ["a", "b"]) project.create("Doc", { owner });
+  migrate(schema("org"), "--rename", "Doc.owner=org");
+  project.fails(/now has a tenant/, ...old, "scan");
+  project.fails(/now has a tenant/, ...old, "get", "Doc", "owner=b");
+
+  project.write("early.yaml", schema("org", "Doc", "E#"));
+  project.fails(
+    /schema_outdated/,
+    "--schema",
+    "early.yaml",
+    "--tenant",
+    "a",
+    "erase-tenant",
+    "--yes",
+  );
+  migrate(schema("team", "Page"), "--rename", "Doc=Page", "--rename", "Page.org=team");
+  project.ok(...old, "erase-tenant", "--yes");
+  assert.deepEqual(
+    project.items("scan").map((item) => item.team),
+    ["b"],
+  );
+});

@@ -32,6 +32,11 @@ inline constexpr auto people = mt::entity<Person>(staff, "Person")
                                    .encrypted("salary")
                                    .unique("email", {.ignore_case = true});
 
+struct Badge {
+  std::string id;
+};
+inline constexpr auto badges = mt::entity<Badge>(staff, "Person").key("P#{id}", "P");
+
 const Person ann{"ann", "secret@example.com", "secret-555", Address{"secret street"}, 987654,
                  "red"};
 
@@ -120,6 +125,14 @@ TEST_F(Encryption, AMoveEncryptsAgain) {
       keyed.run(mt::get_by<people>(attr<&Person::email> = ann.email)).value().value();
   EXPECT_EQ(std::tie(moved.id, moved.phone, moved.home->street),
             std::tuple("anna", ann.phone, ann.home->street));
+}
+
+TEST_F(Encryption, AMoveByCodeThatLacksTheFieldEncryptsItAgain) {
+  const mt::client keyed = with_keys("1");
+  keyed.run(mt::create_table(mt::schema(staff, people))).value();
+  keyed.run(mt::create<people>(ann)).value();
+  keyed.run(mt::move_item<badges>("ann").set(attr<&Badge::id>, "anna")).value();
+  EXPECT_EQ(keyed.run(mt::get<people>("anna")).value()->salary, ann.salary);
 }
 
 TEST_F(Encryption, RotationKeepsLookupsAndOldValues) {

@@ -80,6 +80,9 @@ TEST(Json, AnErrorNamesThePath) {
   EXPECT_EQ(field_of(R"([{"x":2147483648,"y":2}])"), "[0].x");
   EXPECT_EQ(field_of(R"([{"x":"1","y":2}])"), "[0].x");
   EXPECT_EQ(field_of(R"([{"x":1}])"), "[0].y");
+  EXPECT_EQ(field_of(R"([{"x":01,"y":2}])"), "[0].x");
+  EXPECT_EQ(field_of(R"([{"x":1,"y":1e999}])"), "[0].y");
+  EXPECT_EQ(field_of(R"([{"x":1,"x":2}])"), "[0].x");
   EXPECT_EQ(field_of(R"([{"x":1,"y":2,"X":3}])"), "[0].X");
   EXPECT_TRUE(fails(mt::from_json<Point>(R"({"x":1,"y":2} 3)"), errc::invalid_value));
   EXPECT_EQ(mt::to_json(mt::page<Exact>{{{}, {.real = NAN}}}).error().field(), "items[1].real");

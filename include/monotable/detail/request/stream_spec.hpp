@@ -37,6 +37,8 @@ class change_sink : public result_sink {
   bool is_idle = true;
   /// If it is set, the changes of other tenants are passed over.
   std::optional<std::string> tenant;
+  /// Whether it passes on what the table encrypts without decrypting it.
+  bool keeps_ciphertexts = false;
 };
 
 /// Gives the sink the entities' changes in a Lambda event, a list of records or one record.

@@ -9,12 +9,15 @@ namespace {
 /// Decodes the image into `row`. The result is false if there is no image.
 result<bool> decode_image(const std::optional<delivery>& image, text_row& row,
                           encrypted_fields shown) {
-  return attempt([&] {
+  result<bool> decoded = attempt([&] {
     if (!image) return false;
     if (image->fault != nullptr) fail(*image->fault);
     fill_row(row, image->stored, shown);
     return true;
   });
+  // That is no fault of the change, which a later run can show.
+  if (!decoded && decoded.error().code() == errc::key_unavailable) fail(decoded.error());
+  return decoded;
 }
 
 std::string cell_text(const text_row::cell& cell) {

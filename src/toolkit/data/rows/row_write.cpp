@@ -15,6 +15,9 @@
 namespace monotable::toolkit::data {
 namespace {
 
+constexpr std::string_view export_in_plain_text =
+    "; to import under other keys or fields, export with --decrypt";
+
 /// Whether the row has what the field reads as when nothing is stored.
 bool shows_nothing_stored(const field_model& field, const value& typed) {
   if (typed.is_null()) return true;
@@ -31,7 +34,11 @@ class form_restorer {
       if (field.storage != field_storage::hidden) within_field(field, [&] { restore(field); });
     }
     for (const field_model* field : entity_.encrypted)
-      within_field(*field, [&] { decrypt(*field); });
+      within_field(*field, [&] { restore_encrypted(*field); });
+    if (!sealed_.empty())
+      fail(errc::invalid_value,
+           concat("the schema has no such encrypted field", export_in_plain_text),
+           sealed_.begin()->first);
     for (const auto& [name, content] : others_) restore_other(name, content);
   }
 
@@ -47,11 +54,12 @@ class form_restorer {
     if (!json.root().is_object())
       fail(errc::invalid_value, "expected a JSON object, as export writes it");
     const std::map<std::string_view, form_list*> parts{
-        {"fields", &fields_}, {"others", &others_}, {"keys", &keys_}};
+        {"fields", &fields_}, {"others", &others_}, {"keys", &keys_}, {"sealed", &sealed_}};
     for (const auto& [title, members] : json.root().members()) {
       const auto part = parts.find(title);
       if (part == parts.end() || !members.is_object())
-        fail(errc::invalid_value, "expected only the objects fields, others and keys", title);
+        fail(errc::invalid_value, "expected only the objects fields, others, keys and sealed",
+             title);
       for (const auto& member : members.members()) {
         std::optional<value>& form = (*part->second)[std::string(member.first)];
         if (member.second.is_object() || member.second.to_json() != "null")
@@ -99,11 +107,14 @@ class form_restorer {
   }
 
   /// A value that the row has been given wins over the ciphertext. The write encrypts either anew.
-  void decrypt(const field_model& field) {
-    const auto own = fields_.find(field.name);
-    const std::optional<value> sealed =
-        own != fields_.end() ? own->second : take_other(field.stored_name);
+  void restore_encrypted(const field_model& field) {
     value& typed = row_.fields[field.position];
+    const auto form = fields_.find(field.name);
+    if (form != fields_.end() && form->second && !form->second->is_null() && !typed.is_null())
+      typed = with_forms_of(*field.type, *form->second, std::move(typed));
+    auto own = sealed_.extract(std::string(field.stored_name));
+    const std::optional<value> sealed =
+        own ? std::move(own.mapped()) : take_other(field.stored_name);
     if (!sealed || !(typed.is_null() || typed == value("") || is_implied_container(field, typed)))
       return;
     item key_fields;
@@ -113,7 +124,12 @@ class form_restorer {
     for (const auto& [name, form] : keys_) {
       if (form && key.contains(name)) key[name] = *form;
     }
-    typed = from_stored_in({entity_.home(), value_reader(key)}, field, value_reader(*sealed));
+    result<value> plain = attempt([&] {
+      return from_stored_in({entity_.home(), value_reader(key)}, field, value_reader(*sealed));
+    });
+    if (!plain && plain.error().code() == errc::decode_failed)
+      fail(errc::decode_failed, concat(plain.error().cause(), export_in_plain_text));
+    typed = std::move(plain).value();
   }
 
   /// Returns whether the row still has the value that `form` was printed as. If it was edited, the
@@ -204,7 +220,7 @@ class form_restorer {
 
   const entity_model& entity_;
   value_record& row_;
-  form_list fields_, others_, keys_;
+  form_list fields_, others_, keys_, sealed_;
   /// The stored text of times, by their fields' positions.
   std::map<std::size_t, std::string> spelt_times_;
   std::vector<const field_model*> unstored_;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "monotable/detail/schema/stored_format.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/ledger.hpp"
 #include "value/attempt.hpp"
@@ -88,12 +89,13 @@ class form_finder {
   }
 
   [[nodiscard]] std::string text() const {
-    if (fields_.empty() && others_.empty()) return {};
+    if (fields_.empty() && others_.empty() && sealed_.empty()) return {};
     json_writer out;
     out.open_object();
     write(out, "fields", fields_);
     write(out, "others", others_);
     write(out, "keys", keys_);
+    write(out, "sealed", sealed_);
     return out.close_object().take();
   }
 
@@ -139,7 +141,7 @@ class form_finder {
   void look_at_field(const field_model& field, const value_reader& content) {
     is_stored_[field.position] = true;
     if (field.is_encrypted()) {
-      if (shown_ == encrypted_fields::sealed) fields_.emplace(field.name, content.to_value());
+      look_at_encrypted(field, content);
       return;
     }
     // The row shows the alias, so the field's own attribute need not even fit.
@@ -149,6 +151,17 @@ class form_finder {
     fields_.emplace(field.name, content.to_value());
     if (field.kind == field_kind::timestamp && content.type() == value_type::string)
       find_keys_that_spell(field, content.string());
+  }
+
+  void look_at_encrypted(const field_model& field, const value_reader& content) {
+    if (shown_ == encrypted_fields::sealed) {
+      sealed_.emplace(field.stored_name, content.to_value());
+      return;
+    }
+    if (is_scalar(field.kind)) return;
+    value plain = from_stored_in({entity_.home(), stored_}, field, content);
+    if (!survives_as_text(*field.type, value_reader(plain)))
+      fields_.emplace(field.name, std::move(plain));
   }
 
   [[nodiscard]] bool is_rounded(const field_model& field, const value_reader& content) const {
@@ -174,7 +187,7 @@ class form_finder {
   encrypted_fields shown_;
   /// Whether the item has each field, by the field's position.
   std::vector<bool> is_stored_;
-  form_list fields_, others_, keys_;
+  form_list fields_, others_, keys_, sealed_;
 };
 
 }  // namespace

@@ -1,11 +1,12 @@
 #pragma once
 
 // A row shows an item's fields as plain text. What that text cannot say goes with it in `_stored`,
-// a JSON object of up to three objects whose values are DynamoDB JSON:
+// a JSON object of up to four objects whose values are DynamoDB JSON:
 //
 //   fields   by field name, each that the library would store otherwise; null if it is not stored
 //   others   attributes that the entity does not declare, and for a pack, such members of it
 //   keys     key attributes that spell a time as its field is stored, and not as the library would
+//   sealed   by attribute, the ciphertext of each encrypted field that the row does not show
 //
 // This file makes `_stored` from an item, and `row_write.hpp` puts it back.
 
@@ -20,7 +21,7 @@
 
 namespace monotable::toolkit::data {
 
-/// One of those three objects. An empty optional stands for a value that is not stored.
+/// One of those four objects. An empty optional stands for a value that is not stored.
 using form_list = std::map<std::string, std::optional<value>, std::less<>>;
 
 /// Whether the value comes back as it is from its plain JSON.

@@ -67,6 +67,7 @@ class item_sorter final : public result_sink {
       const entity_binding* binding = record != nullptr ? record->binding_of(*entity) : nullptr;
       if (binding == nullptr) continue;
       if (const std::optional<error> obstacle = binding->obstacle_to_query({})) fail(*obstacle);
+      if (!options.decrypts) binding->check_declares_encryption();
       bindings_.push_back(binding);
     }
     counts.rows.resize(rows_.size());

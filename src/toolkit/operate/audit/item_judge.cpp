@@ -127,6 +127,13 @@ rewrite item_judge::plan_remarking(const item& stored) {
 
 rewrite item_judge::plan_claim_repair(const item& stored, bool spares) const {
   if (spares && !inferred_field_of(stored).empty()) return {};
+  // It goes when its owner does.
+  const auto has_expired = [&](const entity_model* entity) {
+    return entity->expiry != nullptr &&
+           is_past_expiry(value_reader(stored).find(entity->expiry->stored_name),
+                          call_.world.now());
+  };
+  if (std::ranges::any_of(entities_, has_expired)) return {};
   if (!is_unknown_claim(stored)) return release_if_stray(home_, stored);
   return options_.deletes_unknown_claims ? plan_erasure(home_, stored) : rewrite();
 }

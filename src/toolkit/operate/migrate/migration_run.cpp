@@ -6,6 +6,7 @@
 #include "operation/fan_out.hpp"
 #include "operation/keyring_access.hpp"
 #include "operation/scan_segments.hpp"
+#include "schema/keyring.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
 #include "toolkit/operate/migrate/head_phases.hpp"
 #include "toolkit/operate/migrate/item_steps.hpp"
@@ -146,6 +147,10 @@ class migration_run {
     history_ = co_await read_history(call_, home_);
     if (!is_wanted()) co_return;
     if (needs_keyring()) co_await confirm_keyring(call_, home_);
+    if (!steps_.reencrypted.empty() && !current_keyring().file().next.empty())
+      fail(errc::invalid_command,
+           "the keyring's new key is only staged, so `reencrypt` would not use it; run `keyring "
+           "rotate` first");
     is_unmarked_ = is_unmarked(history_, migration_);
     table_state state{history_, record_draft(record ? record->tree() : nullptr, home_.name()),
                       record ? record->head().current : 0};

@@ -31,11 +31,14 @@ struct plan_draft {
 /// The way to a field or member, in the old schema and in the new.
 struct field_way {
   std::vector<std::string> old, present;
+  bool is_variant = false;
 
   [[nodiscard]] field_way within(const field_pair& pair) const {
     field_way inner = *this;
     inner.old.emplace_back(pair.earlier->name);
     inner.present.emplace_back(pair.later->name);
+    const type_spec* structure = structure_in(*pair.earlier->type);
+    inner.is_variant = structure != nullptr && structure->is_variant;
     return inner;
   }
 };
@@ -232,6 +235,12 @@ class entity_planner {
           fmt::format("{0} is gone, and the new entity {1} has such a field: no step moves values "
                       "between items, so copy them first, and then pass --drop {0}",
                       name, (*heir)->spec.name));
+    } else if (parent.is_variant) {
+      draft_.plan.making.push_back(
+          field_step("convert_field", join(parent.present, "."),
+                     parent.old != parent.present ? join(parent.old, ".") : ""));
+      draft_.plan.notes.push_back(concat("An item that holds ", name,
+                                         " will be at fault. Give it another alternative first."));
     } else if (!parent.old.empty()) {
       draft_.plan.notes.push_back(
           concat(name, " stays in the stored items, where nothing reads it."));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "toolkit/support/text/field_output.hpp"
@@ -58,7 +59,8 @@ class parser {
   }
 
   path place() {
-    path parsed(field_called(entity_, name()).name);
+    last_named_ = &field_called(entity_, name());
+    path parsed(last_named_->name);
     for (;;) {
       if (take(".")) {
         parsed = parsed[name()];
@@ -194,7 +196,9 @@ class parser {
       refuse("an empty field is not stored, so test it with exists() or not_exists()");
     }
     conventions strict = conventions::strict();
-    return type == nullptr ? plain : from_json_value(*type, std::move(plain), strict);
+    if (type == nullptr) return plain;
+    return concealing(last_named_,
+                      [&] { return from_json_value(*type, std::move(plain), strict); });
   }
 
   condition call(kind test) {
@@ -262,6 +266,7 @@ class parser {
   }
 
   const entity_model& entity_;
+  const field_model* last_named_ = nullptr;
   std::string_view whole_, rest_;
 };
 

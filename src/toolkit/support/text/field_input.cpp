@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "monotable/detail/schema/stored_format.hpp"
+#include "request/merge_patch.hpp"
 #include "schema/encryption.hpp"
 #include "schema/json_input.hpp"
 #include "schema/type_check.hpp"
@@ -35,16 +36,30 @@ value scalar_from(const type_spec& type, std::string_view text, conventions& fil
   return number;
 }
 
-}  // namespace
-
-value from_json_value(const type_spec& type, value json, conventions& file) {
+/// Calls `work` with the dialect of people.
+template <class Work>
+decltype(auto) with_loose_json(conventions& file, const Work& work) {
   const auto from_string = [&file](const type_spec& scalar, value text) {
     return scalar_from(scalar, text.as_string(), file);
   };
   const auto hint = [](std::string_view name, std::span<const field_spec> members) {
     return suggestion(name, names_in(members, &field_spec::name));
   };
-  return plain_from_json(type, std::move(json), {from_string, hint});
+  return work(json_dialect{from_string, hint});
+}
+
+}  // namespace
+
+value from_json_value(const type_spec& type, value json, conventions& file) {
+  return with_loose_json(file, [&](const json_dialect& dialect) {
+    return plain_from_json(type, std::move(json), dialect);
+  });
+}
+
+void add_typed_patch(write_spec& update, std::string_view json) {
+  conventions usual;
+  with_loose_json(usual,
+                  [&](const json_dialect& dialect) { add_merge_patch(update, json, {}, dialect); });
 }
 
 value from_text(const type_spec& type, std::string_view text, conventions& file) {

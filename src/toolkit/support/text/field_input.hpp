@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "monotable/detail/request/command_spec.hpp"
 #include "monotable/detail/schema/record.hpp"
 #include "schema/entity_model.hpp"
 #include "toolkit/support/text/names.hpp"
@@ -13,6 +14,8 @@ namespace monotable::toolkit::support {
 
 /// `plain_from_json`, with numbers, times and flags as people spell them.
 value from_json_value(const type_spec& type, value json, conventions& file);
+/// `add_merge_patch`, with the same spellings.
+void add_typed_patch(write_spec& update, std::string_view json);
 
 /// A cell or an argument. A string is as it is, and a list, set, map or structure is JSON.
 value from_text(const type_spec& type, std::string_view text, conventions& file);
