@@ -90,8 +90,8 @@ inline table_command create_table(const table& home) {
 }
 
 /// Does the same for a schema's table. If the table names no time to live, it is taken from the
-/// entities' `ttl` fields. If the schema has links and the table is empty, it also publishes the
-/// schema, as links are kept by the table's record of it.
+/// entities' `ttl` fields. If the schema has links or encrypted fields and the table is empty, it
+/// also publishes the schema, as those depend on the table's record of it.
 template <std::size_t Count>
 table_command create_table(const table_schema<Count>& whole) {
   return table_command({whole.home,

@@ -54,10 +54,13 @@ task<> enable_expiry(session& call, const table& home, std::string_view attribut
   }
 }
 
-/// Relationships are kept by the table's record, so a schema that has any needs one from the start.
-task<> publish_links(session& call, const table_spec& command) {
-  const auto has_links = [](const entity_spec& entity) { return !entity.links.empty(); };
-  if (std::ranges::none_of(command.entities, has_links)) co_return;
+/// Relationships are kept by the table's record, and that tells other programs which attributes are
+/// encrypted. So a schema with either needs one from the start.
+task<> publish_if_needed(session& call, const table_spec& command) {
+  const auto needs_record = [](const entity_spec& entity) {
+    return !entity.links.empty() || std::ranges::any_of(entity.fields, &field_spec::is_encrypted);
+  };
+  if (std::ranges::none_of(command.entities, needs_record)) co_return;
   const related_entities related(command.entities);
   std::deque<entity_model> models;
   std::vector<const entity_model*> entities;
@@ -98,7 +101,7 @@ task<> run_table_command(session& call, const table_spec& command) {
   }
   if (!command.expiry_attribute.empty())
     co_await enable_expiry(call, home, command.expiry_attribute);
-  co_await publish_links(call, command);
+  co_await publish_if_needed(call, command);
 }
 
 }  // namespace monotable::detail

@@ -109,7 +109,8 @@ testInFolder("after a rotation and a reencrypt step, the old key can go", async 
   const keyring = JSON.parse(project.read("keys.json"));
   delete keyring.keys[oldKey];
   project.env.MONOTABLE_KEYRING = project.write("newer.json", JSON.stringify(keyring));
-  project.fails(/keyring lacks/, "audit", "--repair", "--delete", "undecodable", "--yes");
+  project.fails(/keyring lacks/, "audit");
+  project.fails(/keyring lacks/, "audit", "--repair", "--yes");
   project.env.MONOTABLE_KEYRING = "keys.json";
   project.ok("migrate", "up");
   project.env.MONOTABLE_KEYRING = "newer.json";
@@ -192,7 +193,7 @@ testInFolder("nothing is decrypted unasked", async (project) => {
   const watch = ["watch", "--from-start", "--until-idle"];
   project.fails(/now encrypts/, "--schema", "old.yaml", "export", "out");
   project.fails(/now encrypts/, "--schema", "old.yaml", ...watch);
-  project.fails(/needs a yes|plain text/, "migrate", "down");
+  project.fails(/plain text/, "migrate", "down");
   project.write("old.yaml", project.read("monotable.yaml"));
   project.write(
     "monotable.yaml",

@@ -119,9 +119,11 @@ testInFolder("the fault mode serves other programs", async (project) => {
 });
 
 testInFolder("code of another version keeps to the table's tenants", async (project) => {
-  const schema = (field, entity = "Doc", key = "D#") => `monotable: 1
-table: {name: Shop, key: [pk], tenant: ${field === "owner" ? "org" : field}}
-entities: {${entity}: {key: ["${key}{${field}}"], fields: {${field}: string}}}
+  const schema = (field, tenant, entity = "Doc", key = "D#") => `monotable: 1
+table: {name: Shop, key: [pk], tenant: ${tenant}}
+entities:
+  ${entity}: {key: ["${key}{${field}}"], fields: {${field}: string}}
+  Org: {key: ["O#{${tenant}}"], fields: {${tenant}: string}}
 `;
   const migrate = (text, ...choices) => {
     project.write("old.yaml", project.read("monotable.yaml"));
@@ -130,14 +132,14 @@ entities: {${entity}: {key: ["${key}{${field}}"], fields: {${field}: string}}}
     project.ok("migrate", "up", "--yes");
   };
   const old = ["--schema", "old.yaml", "--tenant", "a"];
-  project.write("monotable.yaml", schema("owner"));
+  project.write("monotable.yaml", schema("owner", "org"));
   await project.startEngine();
   for (const owner of ["a", "b"]) project.create("Doc", { owner });
-  migrate(schema("org"), "--rename", "Doc.owner=org");
+  migrate(schema("org", "org"), "--rename", "Doc.owner=org");
   project.fails(/now has a tenant/, ...old, "scan");
   project.fails(/now has a tenant/, ...old, "get", "Doc", "owner=b");
 
-  project.write("early.yaml", schema("org", "Doc", "E#"));
+  project.write("early.yaml", schema("org", "org", "Doc", "E#"));
   project.fails(
     /schema_outdated/,
     "--schema",
@@ -147,7 +149,15 @@ entities: {${entity}: {key: ["${key}{${field}}"], fields: {${field}: string}}}
     "erase-tenant",
     "--yes",
   );
-  migrate(schema("team", "Page"), "--rename", "Doc=Page", "--rename", "Page.org=team");
+  migrate(
+    schema("team", "team", "Page"),
+    "--rename",
+    "Doc=Page",
+    "--rename",
+    "Page.org=team",
+    "--rename",
+    "Org.org=team",
+  );
   project.ok(...old, "erase-tenant", "--yes");
   assert.deepEqual(
     project.items("scan").map((item) => item.team),

@@ -31,9 +31,9 @@ testInFolder("a variant keeps one alternative as they come and go", async (proje
   project.fails(/exactly one/, "--schema", "old.yaml", ...update, "--set", 'way.Cash={"sum": 1}');
 
   plan(project, "Card, Cash");
-  project.fails(/exactly one/, "migrate", "up");
-  project.ok(...update, "--set", 'way={"Card": {"code": ""}}');
-  project.ok("migrate", "up");
+  project.fails(/exactly one/, "migrate", "up", "--yes");
+  project.ok("--schema", "old.yaml", ...update, "--set", 'way={"Card": {"code": ""}}');
+  project.ok("migrate", "up", "--yes");
   const [patched] = project.items(...update, "--patch", '{"way": {"Card": {"code": "0xCAFE01"}}}');
   assert.equal(patched.way.Card.code, Buffer.from("cafe01", "hex").toString("base64"));
 });

@@ -73,6 +73,9 @@ void add_consequences(const record_draft& draft, script& steps) {
   steps.losses.append_range(draft.hazards);
   for (const entity_change& change : steps.all_changes()) {
     const auto [former, entity] = change.of;
+    if (steps.way == direction::down && !entity->encrypted.empty())
+      steps.losses.append_range(
+          plain_text_hazards({*former, *entity, change.steps}, crossing::backward));
     if (steps.way == direction::down && former->expiry != nullptr && entity->expiry == nullptr) {
       steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
                                     former->expiry->name, " again"));

@@ -108,26 +108,29 @@ const entity_version* look_alike(const version_link& link, const entity_version&
   return nullptr;
 }
 
-/// The plain fields that get their values from encrypted ones.
-std::vector<std::string_view> fields_that_reveal(const version_link& link, bool is_reversed) {
-  const crossing way = is_reversed ? crossing::backward : crossing::forward;
-  std::vector<std::string_view> names;
+}  // namespace
+
+std::vector<std::string> plain_text_hazards(const version_link& link, crossing way) {
+  const entity_model& target = way == crossing::forward ? link.later() : link.earlier();
+  std::vector<std::string> hazards;
+  const auto add = [&](std::string_view field) {
+    add_once(hazards,
+             concat("store in plain text what was encrypted, in ", target.spec.name, ".", field));
+  };
   for (const field_pair& pair : link.pairs()) {
     if (pair.source(way).is_encrypted() && !pair.target(way).is_encrypted())
-      names.push_back(pair.target(way).name);
+      add(pair.target(way).name);
   }
-  if (is_reversed) return names;
+  if (way == crossing::backward) return hazards;
   for (const field_fill& fill : link.steps().fills) {
-    if (link.later().field(fill.field).is_encrypted()) continue;
+    if (target.field(fill.field).is_encrypted()) continue;
     for_each_input(fill.formula, [&](const formula_input& input) {
-      if ((input.is_earlier ? link.earlier() : link.later()).field(input.field).is_encrypted())
-        add_once(names, std::string_view(fill.field));
+      if ((input.is_earlier ? link.earlier() : target).field(input.field).is_encrypted())
+        add(fill.field);
     });
   }
-  return names;
+  return hazards;
 }
-
-}  // namespace
 
 bool only_adds(const entity_model& earlier, const entity_model& later) {
   const version_link link(earlier, later, {});
@@ -183,9 +186,7 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
         concat("change the copies of ", link.later().spec.name, ".", field.name,
                " too, which old code misreads unless the migration converts those alike"));
   }
-  for (const std::string_view name : fields_that_reveal(link, entry.is_reversed))
-    hazards.push_back(
-        concat("store in plain text what was encrypted, in ", entry.entity->spec.name, ".", name));
+  if (!entry.is_reversed) hazards.append_range(plain_text_hazards(link, crossing::forward));
   const std::size_t number = count() + 1;
   const bool changes_items =
       link.changes_items() ||

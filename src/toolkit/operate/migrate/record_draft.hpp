@@ -18,6 +18,9 @@ struct version_entry {
   bool is_reversed = false;
 };
 
+/// For people: each plain field that gets its value from an encrypted one on that way.
+std::vector<std::string> plain_text_hazards(const version_link& link, crossing way);
+
 /// The versions of a table's schema record while more are added, before any of those is stored.
 class record_draft {
  public:
