@@ -20,7 +20,7 @@ constexpr const char* new_ticket =
 struct HelpDesk : testing::Test {
   HelpDesk() { db.run(monotable::create_table(schema)).value(); }
 
-  response send(request asked, const std::string& org = "acme") const {
+  [[nodiscard]] response send(request asked, const std::string& org = "acme") const {
     asked.headers["x-org"] = org;
     asio::io_context context;
     response reply{};

@@ -37,7 +37,7 @@ struct codec<strong_id<Tag>> {
 }  // namespace monotable
 
 template <class Tag>
-struct std::hash<monotable::strong_id<Tag>> {
+struct std::hash<monotable::strong_id<Tag>> {  // NOLINT(bugprone-std-namespace-modification)
   std::size_t operator()(const monotable::strong_id<Tag>& id) const {
     return std::hash<std::string>()(id.text());
   }

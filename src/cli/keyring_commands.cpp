@@ -16,7 +16,7 @@ struct keyring_options {
 void add_key(workspace& work, keyring_file& file, const std::string& id) {
   work.has_schema = false;
   // The client only asks KMS, and the variable may name the file that is being made.
-  unsetenv(keyring_variable);
+  unsetenv(keyring_variable);  // NOLINT(concurrency-mt-unsafe): no other thread reads it.
   const auto wrap = [&](session& call) { return make_wrapped_key(call, file.kms_key, id); };
   file.keys.emplace(id, file.kms_key.empty() ? random_bytes(digest().bytes.size())
                                              : work.perform("keyring", wrap));

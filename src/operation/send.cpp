@@ -163,6 +163,14 @@ struct lease_ends {
   std::optional<moment> not_after, too_late;
 };
 
+void count_attempt(session& call, std::string_view operation, const reply& answer,
+                   const json_document& body) {
+  if (answer.fate == reply::outcome::unsent) return;
+  ++call.used.requests;
+  call.world.note_attempt(operation, answer,
+                          answer.status == 200 ? "" : short_type(body["__type"].text()));
+}
+
 task<> renew_for_attempt(schema_leases& leases, bool may_have_run) {
   try {
     co_await leases.renew();
@@ -206,15 +214,10 @@ task<response> send(session& call, std::string_view operation, std::string body,
       delay = {};
       continue;
     }
-    if (answer.fate != reply::outcome::unsent) ++call.used.requests;
     response received{answer.failure ? json_document() : json_document(*answer.body), std::nullopt,
                       may_have_run, answer.server_time};
     received.is_late = ends.is_late(call.world);
-    if (answer.fate != reply::outcome::unsent) {
-      call.world.note_attempt(
-          operation, answer,
-          answer.status == 200 ? "" : short_type(received.body["__type"].text()));
-    }
+    count_attempt(call, operation, answer, received.body);
     if (answer.status == 200 && received.body.root().is_object()) {
       schedule.succeeded();
       if (call.context.reports_capacity) count_capacity(call, received.body, repeat);

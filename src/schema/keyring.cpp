@@ -26,7 +26,8 @@ std::string bytes_of_id(std::string_view id) {
   std::string bytes;
   for (; !id.empty(); id.remove_prefix(2)) {
     unsigned byte = 0;
-    std::from_chars(id.data(), id.data() + 2, byte, 16);
+    const std::string_view digits = id.substr(0, 2);
+    std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16);
     bytes += static_cast<char>(byte);
   }
   return bytes;

@@ -36,11 +36,11 @@ bool is_json_number(std::string_view text) {
 /// The error does not quote the number, which may be for an encrypted field.
 decimal number_from(std::string_view text) {
   if (!is_json_number(text)) fail(errc::invalid_value, "this is not a number as JSON writes one");
-  result<decimal> number = decimal::parse(text);
+  const result<decimal> number = decimal::parse(text);
   if (!number)
     fail(errc::invalid_value,
          "the number has more than 38 digits, or is outside DynamoDB's range of 1e-130 to 1e126");
-  return std::move(*number);
+  return *number;
 }
 
 /// This uses simdjson's On-Demand interface, because the other one turns a number into a double and

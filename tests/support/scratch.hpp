@@ -15,6 +15,7 @@ struct scratch_folder {
   ~scratch_folder() { std::filesystem::remove_all(folder); }
 
   /// Writes a file that can also be run, and returns its path.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   std::string write(const std::string& name, const std::string& content) const {
     std::ofstream(folder / name) << content;
     std::filesystem::permissions(folder / name, std::filesystem::perms::owner_all);
