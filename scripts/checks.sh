@@ -54,12 +54,12 @@ check_headers() {
     --gcc-install-dir="$gcc_folder" -Wno-pragma-once-outside-header -x c++
 }
 
-# Its libraries are found by their own folder, so that libcurl and OpenSSL stay the system's.
+# OpenTelemetry's folder has a libcurl and an OpenSSL, which would hide the system's when it runs.
 configure_traced_example() {
   need_conda otel libopentelemetry-cpp=1.27.0
   cmake --install build/test --prefix build/installed >/dev/null
   cmake -S examples/opentelemetry -B build/traced -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-    -DCMAKE_PREFIX_PATH="$root/build/installed" -Dopentelemetry-cpp_ROOT="$root/build/conda/otel"
+    -DCMAKE_PREFIX_PATH="$root/build/installed" -D{opentelemetry-cpp_ROOT,CURL_ROOT,OPENSSL_ROOT_DIR}="$root/build/conda/otel"
 }
 
 run_lint() {

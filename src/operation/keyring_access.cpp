@@ -7,6 +7,7 @@
 #include "schema/encryption.hpp"
 #include "value/text.hpp"
 #include "versions/schema_head.hpp"
+#include "monotable/detail/schema/entity_rules.hpp"
 
 namespace monotable::detail {
 namespace {
