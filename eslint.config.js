@@ -4,6 +4,6 @@ import globals from "globals";
 export default [
   { ignores: ["build"] },
   js.configs.recommended,
-  { ignores: ["src/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["src/**"], languageOptions: { globals: { ...globals.node, Temporal: "readonly" } } },
   { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
 ];

@@ -4,9 +4,9 @@ import { readFileSync } from "node:fs";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { unmarshall } from "@aws-sdk/util-dynamodb";
 import { Entity } from "electrodb";
+import { report } from "./report.js";
 
-const [endpoint, scenario, countText, fixtures] = process.argv.slice(2);
-const count = Number(countText);
+const [endpoint, scenario, count, fixtures] = process.argv.slice(2);
 
 const text = /** @type {const} */ ({ type: "string" });
 const number = /** @type {const} */ ({ type: "number" });
@@ -84,21 +84,4 @@ const operations = {
   batch: () => orders.put(batch).go(),
 };
 
-/** @param {number} times */
-async function repeat(times) {
-  for (let i = 0; i < times; i++) {
-    if (!(await operations[scenario.split("-")[0]]())) throw new Error("unexpected result");
-  }
-}
-
-await repeat(count + 1);
-const start = process.cpuUsage();
-await repeat(count);
-const { user, system } = process.cpuUsage(start);
-console.log(
-  JSON.stringify({
-    cpu: (user + system) / Math.max(count, 1),
-    peakKib: process.resourceUsage().maxRSS,
-  }),
-);
-process.exit(0);
+await report(Number(count), operations[scenario.split("-")[0]]);

@@ -64,6 +64,48 @@ const sections = {
     }
   },
 
+  bindings() {
+    const packages = `${build}/bindings`;
+    const python = ["/usr/bin/python3", `${root}bench/python_client.py`];
+    const clients = [
+      ["node", `${root}bench/node_client.js`, packages],
+      electrodb,
+      [...python, packages],
+      [...python, "boto3"],
+    ];
+    printHeader("Node and Python, client CPU in microseconds", [
+      "",
+      "Node",
+      "ElectroDB",
+      "less by",
+      "Python",
+      "boto3",
+      "less by",
+    ]);
+    const compare = (
+      /** @type {string} */ name,
+      /** @type {number} */ rounds,
+      /** @type {(client: string[], isPeer: boolean) => number} */ measure,
+    ) => {
+      const [node, electro, py, boto] = interleave(
+        rounds,
+        clients.map((client, i) => () => measure(client, i % 2 === 1)),
+      );
+      printRow([name, node, electro, times(electro / node), py, boto, times(boto / py)]);
+    };
+    for (const [scenario, count] of Object.entries(main))
+      compare(
+        scenario,
+        3,
+        (client, isPeer) => run(client, scenario, isPeer ? Math.ceil(count / 10) : count).cpu,
+      );
+    compare(
+      "process start to first reply and exit, ms",
+      9,
+      (client) => run(client, "get", 0).totalMs,
+    );
+  },
+
   shapes() {
     printHeader("Other shapes, client CPU in microseconds", [
       "",

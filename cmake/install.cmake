@@ -13,8 +13,14 @@ write_basic_package_version_file(monotable-config-version.cmake COMPATIBILITY Sa
 install(FILES
   cmake/monotable-config.cmake
   cmake/dependencies.cmake
+  cmake/static.cmake
   ${PROJECT_BINARY_DIR}/monotable-config-version.cmake
   DESTINATION ${package_destination})
+
+find_library(MONOTABLE_simdjson_ARCHIVE libsimdjson.a)
+if(MONOTABLE_simdjson_ARCHIVE)
+  install(FILES ${MONOTABLE_simdjson_ARCHIVE} DESTINATION ${CMAKE_INSTALL_LIBDIR}/monotable)
+endif()
 
 # Its paths are relative to itself, so that an installed tree can be moved.
 function(monotable_install_pkgconfig name)

@@ -1,5 +1,6 @@
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/monotable-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/static.cmake)
 
 foreach(component ${monotable_FIND_COMPONENTS})
   if(component STREQUAL toolkit AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/monotable-toolkit-targets.cmake)

@@ -13,8 +13,8 @@ run_format() {
   need_node_modules
   need_conda ruff ruff
   sources '*.cpp' '*.hpp' | xargs clang-format-19 -i
-  sources '*.py' | xargs build/conda/ruff/bin/ruff format --quiet --no-cache
-  sources '*.js' '*.css' | xargs npx prettier --log-level warn --write
+  sources '*.py' '*.pyi' | xargs build/conda/ruff/bin/ruff format --quiet --no-cache
+  sources '*.js' '*.ts' '*.css' | xargs npx prettier --log-level warn --write
 }
 
 # A file may include its own layer and those before it. ARCHITECTURE.md lists them in order, each
@@ -65,23 +65,28 @@ configure_traced_example() {
 run_lint() {
   need "${clang_packages[@]}" clang-format-19 clang-tidy-22 shellcheck
   need_node_modules
+  need_bindings
   need_conda sdk aws-sdk-cpp=1.11.267
   need_conda ruff ruff
   sources '*.cpp' '*.hpp' | xargs clang-format-19 --dry-run -Werror
   check_layers
   check_headers
   shellcheck -x -a dev .ci/run tests/*/*.sh examples/*/*.sh
-  sources '*.js' '*.css' | xargs npx prettier --log-level warn --check
+  sources '*.js' '*.ts' '*.css' | xargs npx prettier --log-level warn --check
   npx eslint .
   npx tsc
-  sources '*.py' | xargs build/conda/ruff/bin/ruff format --quiet --no-cache --check
-  sources '*.py' | xargs build/conda/ruff/bin/ruff check --quiet --no-cache --extend-select ANN
+  sources '*.py' '*.pyi' | xargs build/conda/ruff/bin/ruff format --quiet --no-cache --check
+  sources '*.py' '*.pyi' | xargs build/conda/ruff/bin/ruff check --quiet --no-cache
+  need_conda mypy python=3.12 mypy
+  build/conda/mypy/bin/mypy --strict --python-version 3.11 --cache-dir build/mypy bindings/python/monotable \
+    examples/lambda/handler.py
 
   configure lint "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-    -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON -DMONOTABLE_PRECOMPILE=OFF
-  # The command of the test build generates the headers that two tests and an example include.
+    -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON -DMONOTABLE_PRECOMPILE=OFF "${with_bindings[@]}"
+  # The command of the test build generates the headers that three tests and an example include.
   run_test -N >/dev/null
   cp -r build/test/tests/toolkit_{tests,user}_generated build/lint/tests
+  cp -r build/test/tests/bindings/racer_generated build/lint/tests/bindings
   cp -r build/test/examples/help-desk/*_generated build/lint/examples/help-desk
   tidy_inputs | xargs -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint \
     2> >(grep -v 'warnings\? generated' >&2)
@@ -111,7 +116,8 @@ run_sanitize() {
   configure_address
   build address --target {unit,engine,guarantees,client,toolkit,simulation}_tests monotable_cli
   # These mostly compile, wait, or repeat what other tests run.
-  local skipped='Histories.GoWrong|cli.(migrate|docs|deploy|adopted_stack|local_engine|watch)$'
+  local skipped='Histories.GoWrong|cli.(migrate|versions|docs|deploy|adopted_stack|local_engine|watch)$'
+  skipped+='|Design.CostsNoMore|LiveBackfill.Multiplies|UnderFaults'
   MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=8 \
     run_ctest address -LE 'package|compile|examples' -E "$skipped"
 

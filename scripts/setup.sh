@@ -7,6 +7,8 @@ build_packages=(ninja-build ca-certificates libcurl4-openssl-dev libssl-dev libs
   libcli11-dev nlohmann-json3-dev libcpp-httplib-dev pkg-config sqlite3)
 test_packages=("${build_packages[@]}" git libgtest-dev libgmock-dev librapidcheck-dev libasio-dev
   libhttp-parser-dev)
+binding_packages=(python3-dev python3-wheel python3-pip pybind11-dev)
+with_bindings=(-DMONOTABLE_BUILD_BINDINGS=ON -DCMAKE_LIBRARY_PATH="$root/build/static" -DPython_EXECUTABLE=/usr/bin/python3)
 with_tests=(-DMONOTABLE_BUILD_TESTS=ON -DMONOTABLE_WERROR=ON -DMONOTABLE_PRECOMPILE=ON)
 
 # Installs Debian packages on Debian 12. Elsewhere it only names them.
@@ -39,6 +41,29 @@ need_conda() {
   rm -rf "$prefix"
   micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >/dev/null
   echo "$*" >"$prefix/.packages"
+}
+
+# Usage: need_archive NAME SOURCE_PACKAGE FILE  Debian has only a shared libNAME, so this compiles FILE
+# of Debian's source into build/static/libNAME.a.
+need_archive() (
+  local folder=$root/build/static/$1
+  [ ! -e "$root/build/static/lib$1.a" ] || return 0
+  mkdir -p "$folder"/{lists/partial,parts}
+  cd "$folder"
+  sed 's/^Types:.*/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >parts/debian.sources
+  local own=(-qq -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts="$folder/parts"
+    -o Dir::State::lists="$folder/lists" -o Dir::Cache="$folder" -o APT::Sandbox::User="$(id -un)")
+  apt-get "${own[@]}" update
+  apt-get "${own[@]}" source --download-only "$2" >/dev/null
+  tar xf ./*.orig.tar.* --strip-components 1
+  g++ -std=c++17 -O2 -DNDEBUG -fPIC -w -Iinclude -Isrc -c "$3" -o library.o
+  ar rcs "../lib$1.a" library.o
+)
+
+need_bindings() {
+  need "${binding_packages[@]}"
+  need_archive simdjson simdjson src/simdjson.cpp
+  need_archive fmt fmtlib src/format.cc
 }
 
 need_node_modules() {

@@ -69,6 +69,9 @@ add_executable(toolkit_user package/with_toolkit.cpp)
 target_link_libraries(toolkit_user PRIVATE monotable::toolkit)
 monotable_generate_cpp(toolkit_user SCHEMA toolkit/everything.yaml HEADER everything.hpp NAMESPACE every)
 
+if(MONOTABLE_BUILD_BINDINGS)
+  add_subdirectory(bindings)
+endif()
 add_subdirectory(docs)
 add_subdirectory(misuse)
 

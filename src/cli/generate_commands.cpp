@@ -10,6 +10,8 @@
 #include "toolkit/generate/deploy/terraform.hpp"
 #include "toolkit/generate/step_functions/marks.hpp"
 #include "toolkit/generate/step_functions/state_machine.hpp"
+#include "toolkit/generate/types/python.hpp"
+#include "toolkit/generate/types/typescript.hpp"
 #include "toolkit/support/files/files.hpp"
 
 namespace monotable::cli {
@@ -181,6 +183,11 @@ void add_generate_commands(command_line& line) {
   cpp.add_flag("--strong-ids", to.has_strong_ids, "Give each kind of id a type of its own");
   cpp.add_option("--namespace", to.cpp_namespace, "By default the table's name and _table")
       ->type_name("NAME");
+  add("typescript", "Print types for the Node package",
+      "  monotable generate typescript > schema.ts",
+      [](workspace& work) { return work.deliver(generate::generate_typescript(work.schema())); });
+  add("python", "Print types for the Python package", "  monotable generate python > schema.py",
+      [](workspace& work) { return work.deliver(generate::generate_python(work.schema())); });
   for (CLI::App* command :
        {&add("cloudformation", "Print a CloudFormation or SAM template for the table",
              "  monotable generate cloudformation > table.yaml\n"

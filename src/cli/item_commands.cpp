@@ -47,9 +47,11 @@ write_spec whole_write_of(write_kind kind, const entity_model& entity, std::stri
 write_spec keyed_write_from(std::string_view command, const entity_model& entity,
                             const item_options& given) {
   if (command == "delete")
-    return write_of(write_kind::erase, returning::old, data::address_from(entity, given.query.key));
-  write_spec update = write_of(given.upsert ? write_kind::upsert : write_kind::update,
-                               returning::stored, data::address_from(entity, given.query.key));
+    return write_of(write_kind::erase, returning::old,
+                    data::address_from(entity, data::arguments_in(given.query.key)));
+  write_spec update =
+      write_of(given.upsert ? write_kind::upsert : write_kind::update, returning::stored,
+               data::address_from(entity, data::arguments_in(given.query.key)));
   const bool is_only_patched = given.patch && given.changes.set.empty() &&
                                given.changes.add.empty() && given.changes.remove.empty();
   if (!is_only_patched) update.changes = changes_from(entity, given.changes);
@@ -122,7 +124,7 @@ outcome run_write(workspace& work, const item_options& given) {
 
 outcome run_get(workspace& work, const item_options& given) {
   const entity_model& entity = work.schema().entity(given.entity);
-  get_spec get = data::get_from(entity, given.query.key);
+  get_spec get = data::get_from(entity, data::arguments_in(given.query.key));
   get.consistent = given.consistent;
   return print_result(work, given, entity, &get);
 }

@@ -72,7 +72,7 @@ data::import_options import_options_of(workspace& work, const transfer_options& 
     options.entity = &work.schema().entity(given.import_names.front());
   if (!given.fixed.empty()) {
     if (options.entity == nullptr) fail(errc::invalid_command, "--set needs an entity");
-    options.input.fixed = data::fields_from(*options.entity, given.fixed);
+    options.input.fixed = data::fields_from(*options.entity, data::arguments_in(given.fixed));
   }
   if (given.list_separator.size() > 1)
     fail(errc::invalid_command, "--list-separator takes one ASCII character");

@@ -1,5 +1,6 @@
 #include "operation/keyring_access.hpp"
 
+#include "monotable/detail/schema/entity_rules.hpp"
 #include "operation/fetch.hpp"
 #include "operation/send.hpp"
 #include "request/bookkeeping.hpp"
@@ -7,7 +8,6 @@
 #include "schema/encryption.hpp"
 #include "value/text.hpp"
 #include "versions/schema_head.hpp"
-#include "monotable/detail/schema/entity_rules.hpp"
 
 namespace monotable::detail {
 namespace {

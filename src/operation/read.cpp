@@ -80,9 +80,10 @@ class read_run {
         buckets_.value().advance();
         open_streams();
       }
-      if (!call_.lazy && pages_ >= spec_.page_budget + streams_.size() - 1 &&
-          std::ranges::any_of(streams_, &stream::needs_page)) {
-        fail_on_budget(before_first_match);
+      if (!call_.lazy && std::ranges::any_of(streams_, &stream::needs_page)) {
+        if (spec_.ends_at_first_match && sink_.count > 0) break;
+        if (!spec_.ends_at_first_match && pages_ >= spec_.page_budget + streams_.size() - 1)
+          fail_on_budget(before_first_match);
       }
       for (stream& one : streams_) one.was_open = one.has_entry() || one.has_more_pages;
       if (!sources_.are_current()) co_await follow_schema();
@@ -450,7 +451,7 @@ class read_run {
         concat("the read found ", std::to_string(sink_.count), " items in ", std::to_string(pages_),
                " pages and is not finished; ",
                buckets_ ? "each time bucket takes one, so give closer bounds" : "add a limit",
-               ", raise .read_budget(), or read lazily with client::items"));
+               ", raise the read budget, or read lazily"));
     std::string& cursor = details_of(failure).cursor;
     cursor = before_first_match.empty() ? spec_.cursor : codec().encode(before_first_match);
     if (cursor.empty()) {

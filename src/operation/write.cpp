@@ -379,7 +379,12 @@ class write_run {
       co_return false;
     }
     const json_node stored = received.body["Attributes"];
-    if (!deliver_known(0) && (stored || asked == returning::stored))
+    // Where an update makes its item, dynoxide gives the bare key as the old one.
+    const bool is_bare_key = asked == returning::old &&
+                             plan.action.what == write_action::verb::update &&
+                             stored.members().size() == plan.action.home->key().attributes.size() &&
+                             what_.planners.front().spec().kind == write_kind::upsert;
+    if (!deliver_known(0) && ((stored && !is_bare_key) || asked == returning::stored))
       deliver_stored(0, stored.as_item());
     co_return true;
   }

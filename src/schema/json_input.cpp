@@ -89,6 +89,10 @@ const field_spec& json_member_named(std::span<const field_spec> members, std::st
 }
 
 value plain_from_json(const type_spec& type, value json, const json_dialect& dialect) {
+  if (dialect.from_extension != nullptr &&
+      (json.type() == value_type::map || type.kind == field_kind::any)) {
+    if (std::optional<value> plain = dialect.from_extension(type, json)) return std::move(*plain);
+  }
   if (type.kind == field_kind::any ||
       (json.is_null() && (type.optional || type.kind == field_kind::null)))
     return json;

@@ -2,6 +2,7 @@
 
 // Parsed JSON as plain values, for the library's users and for the command alike.
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -16,6 +17,9 @@ struct json_dialect {
   function_ref<value(const type_spec&, value text)> from_string;
   /// What an error adds about a name that none of the members has.
   function_ref<std::string(std::string_view name, std::span<const field_spec> members)> hint;
+  /// For a dialect that has more types than JSON does. It is asked about each object, and about
+  /// each dynamic value, and gives nothing for one that is ordinary JSON.
+  std::optional<value> (*from_extension)(const type_spec&, value& json) = nullptr;
 };
 
 /// Takes only what `write_plain_json` gives, and times in any zone.

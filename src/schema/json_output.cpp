@@ -25,7 +25,8 @@ field_kind kind_for(value_type type) {
   }
 }
 
-void write_json_members(json_writer& out, const type_spec& type, const value_reader& plain) {
+void write_json_members(json_writer& out, const type_spec& type, const value_reader& plain,
+                        const json_markup& markup) {
   if (type.is_variant) check_has_one_alternative(type, plain);
   for (const field_spec& member : type.members) {
     within(member.name, [&] {
@@ -33,15 +34,25 @@ void write_json_members(json_writer& out, const type_spec& type, const value_rea
       if (!stored || stored->type() == value_type::null) {
         if (!member.may_be_absent()) fail(errc::invalid_value, "the member is missing or null");
         if (!member.optional && is_container(member.kind))
-          out.key(member.name).raw(member.kind == field_kind::map ? "{}" : "[]");
+          write_plain_json(out.key(member.name), member.type,
+                           value_reader(empty_container(*member.type)), markup);
       } else if (member.stored_format == format::native) {
-        write_plain_json(out.key(member.name), member.type, *stored);
+        write_plain_json(out.key(member.name), member.type, *stored, markup);
       } else {
         const value expanded = from_stored(member, *stored);
-        write_plain_json(out.key(member.name), member.type, value_reader(expanded));
+        write_plain_json(out.key(member.name), member.type, value_reader(expanded), markup);
       }
     });
   }
+}
+
+void write_json_elements(json_writer& out, const type_spec& type, const value_reader& plain,
+                         const json_markup& markup) {
+  out.open_array();
+  plain.for_each_element(
+      type.kind == field_kind::set && is_set(plain.type()) ? plain.type() : value_type::list,
+      [&](const value_reader& element) { write_plain_json(out, type.element, element, markup); });
+  out.close_array();
 }
 
 }  // namespace
@@ -79,7 +90,17 @@ void write_text(json_writer& out, std::string_view text, bool needs_quotes) {
   }
 }
 
-void write_plain_json(json_writer& out, const type_spec* type, const value_reader& plain) {
+void json_markup::write_scalar(json_writer& out, const type_spec& type,
+                               std::string_view text) const {
+  write_text(out, text, !is_number(type.kind) && type.kind != field_kind::boolean);
+}
+
+void json_markup::write_set(json_writer& /*out*/, function_ref<void()> write_array) const {
+  write_array();
+}
+
+void write_plain_json(json_writer& out, const type_spec* type, const value_reader& plain,
+                      const json_markup& markup) {
   const type_spec dynamic{.kind = kind_for(plain.type())};
   if (type == nullptr || type->kind == field_kind::any ||
       (type->optional && plain.type() == value_type::null))
@@ -87,29 +108,27 @@ void write_plain_json(json_writer& out, const type_spec* type, const value_reade
   if (is_scalar(type->kind)) {
     std::string scratch;
     const std::string_view text = scalar_text(*type, plain, scratch);
-    write_text(out, text, !is_number(type->kind) && type->kind != field_kind::boolean);
+    markup.write_scalar(out, *type, text);
   } else if (type->kind == field_kind::null) {
     if (plain.type() != value_type::null) fail_type(value_type::null, plain.type());
     out.raw("null");
   } else if (type->kind == field_kind::structure) {
-    write_json_members(out.open_object(), *type, plain);
+    write_json_members(out.open_object(), *type, plain, markup);
     out.close_object();
   } else if (type->kind == field_kind::map) {
     out.open_object();
     plain.for_each_member([&](std::string_view name, const value_reader& member) {
-      within(name, [&] { write_plain_json(out.key(name), type->element, member); });
+      within(name, [&] { write_plain_json(out.key(name), type->element, member, markup); });
     });
     out.close_object();
   } else if (type == &dynamic && is_set(plain.type())) {
     // In order, so that the same set always has the same text.
     const value members = set_members(plain.to_value());
-    write_plain_json(out, nullptr, value_reader(members));
+    markup.write_set(out, [&] { write_plain_json(out, nullptr, value_reader(members), markup); });
+  } else if (type->kind == field_kind::set) {
+    markup.write_set(out, [&] { write_json_elements(out, *type, plain, markup); });
   } else {
-    out.open_array();
-    plain.for_each_element(
-        type->kind == field_kind::set && is_set(plain.type()) ? plain.type() : value_type::list,
-        [&](const value_reader& element) { write_plain_json(out, type->element, element); });
-    out.close_array();
+    write_json_elements(out, *type, plain, markup);
   }
 }
 

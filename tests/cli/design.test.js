@@ -224,7 +224,14 @@ testInFolder("patterns give what they say through the command", async (project) 
     [{ _type: "Issue", views: -1, body: "b1" }],
   );
   project.fails(/no field 'veiws'/, "scan", "--select", "veiws");
-  project.fails(/--begins-with needs a string/, "query", "Issue", ...repo, "--begins-with", "1");
+  project.fails(
+    /only a string or binary has a prefix/,
+    "query",
+    "Issue",
+    ...repo,
+    "--begins-with",
+    "1",
+  );
   project.fails(/lacks the range/, "generate", "stepfunctions", "newest");
   project.ok("delete-all", "newest", ...repo, "--to", "1", "--yes");
   assert.deepEqual(numbers("newest", ...repo, "--limit", "9"), [undefined, 10, 2]);

@@ -55,9 +55,7 @@ class Evaluator:
 def resource_of(handler: DynamoHandler) -> str:
     """The ARN that IAM would check. moto itself checks "*", which no narrower policy allows."""
     request = handler.body
-    actions = [
-        next(iter(action.values())) for action in request.get("TransactItems", [])
-    ]
+    actions = [next(iter(action.values())) for action in request.get("TransactItems", [])]
     tables = [
         *request.get("RequestItems", {}),
         *(one.get("TableName") for one in [*actions, request]),
@@ -153,8 +151,6 @@ models.copy = types.SimpleNamespace(deepcopy=copy.copy)
 json_path.parse = functools.cache(json_path.parse)
 for tasks in (state_task_service_aws_sdk, state_task_service_dynamodb):
     tasks.boto_client_for = shared_client
-AmazonStateLanguageParser.parse = staticmethod(
-    functools.cache(AmazonStateLanguageParser.parse)
-)
+AmazonStateLanguageParser.parse = staticmethod(functools.cache(AmazonStateLanguageParser.parse))
 gc.set_threshold(200_000)
 main()

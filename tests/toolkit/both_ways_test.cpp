@@ -93,8 +93,9 @@ TEST_P(BothWays, WriteTheSameLayoutOfAnotherLibrary) {
 }
 
 TEST_P(BothWays, ReadTheSame) {
-  expect_same(mt::get<every::sales_orders>("c1", "o1"),
-              kit::data::get_from(order, {"customer-id=c1", "order_id=o1"}));
+  expect_same(
+      mt::get<every::sales_orders>("c1", "o1"),
+      kit::data::get_from(order, kit::data::arguments_in({"customer-id=c1", "order_id=o1"})));
   const kit::data::query_arguments query{"Sales Order", {"customer-id=c1"}};
   auto read = std::get<mt::detail::read_spec>(kit::data::query_from(file, query));
   kit::data::add_where(read, "total > 5");

@@ -180,6 +180,9 @@ struct read_spec {
   std::size_t page_budget = 100;
   /// In a read with no limit, the most items that one request is to read.
   std::optional<std::size_t> page_size;
+  /// Whether it has no budget, and ends with the first page that has a match. Going on by its
+  /// cursor then reads lazily, with nothing kept between the calls.
+  bool ends_at_first_match = false;
   /// Whether its own order is against the sort key's. `reverse` is against its own.
   bool starts_at_end = false;
   bool reverse = false;

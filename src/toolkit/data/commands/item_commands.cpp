@@ -17,15 +17,6 @@
 namespace monotable::toolkit::data {
 namespace {
 
-value argument_value(const type_spec* type, std::string_view text) {
-  conventions strict = conventions::strict();
-  return from_text(type != nullptr ? *type : type_spec(), text, strict);
-}
-
-[[noreturn]] void refuse_assignment(std::string_view text) {
-  fail(errc::invalid_command, concat("expected field=value, but found '", text, "'"));
-}
-
 name_list given_names(const item& fields) { return names_in(fields, &item::value_type::first); }
 
 /// Whether `given` is the partition key's fields and leading ones of the sort key.
@@ -55,11 +46,12 @@ read_spec read_from(const table& home, const std::vector<const entity_model*>& e
   return read;
 }
 
-part_bound bound_from(const field_spec& field, std::string_view text, bool is_upper) {
+part_bound bound_from(const field_spec& field, const range_end& end, bool is_upper) {
   return within_field(field, [&]() -> part_bound {
-    const value limit = argument_value(field.type, text);
-    // A date alone means the whole of that day.
-    if (!is_upper || field.kind != field_kind::timestamp || text.contains(':')) return {limit};
+    const value limit = end.limit.read(*field.type);
+    if (limit.is_null()) fail(errc::invalid_value, "a bound cannot be null");
+    if (!is_upper || field.kind != field_kind::timestamp || !end.limit.is_whole_day())
+      return {limit, end.inclusive};
     const timestamp next_day = parse_iso8601(limit.as_string()).value() + std::chrono::days(1);
     constexpr std::chrono::milliseconds tick(1);
     const exact_time last{next_day - tick, tick - std::chrono::nanoseconds(1)};
@@ -72,15 +64,16 @@ const field_spec& bounded_field(const read_spec& read, const entity_model& entit
   const key_model& key = entity.key(read.index);
   if (key.signature.arguments.size() == read.parts.size()) {
     fail(errc::invalid_command,
-         concat("the sort key of ", entity.spec.name,
-                " has no further part for --from, --to and --begins-with to bound"));
+         concat("the sort key of ", entity.spec.name, " has no further part to bound"));
   }
   const key_argument& next = key.signature.arguments[read.parts.size()];
   return *key.attributes[next.attribute]->parts[next.part].source;
 }
 
-read_spec with_bounds(read_spec read, const query_arguments& arguments) {
-  if (!arguments.from && !arguments.to && !arguments.prefix) return read;
+bool has_bounds(const query_terms& terms) { return terms.lower || terms.upper || terms.prefix; }
+
+read_spec with_bounds(read_spec read, const query_terms& terms) {
+  if (!has_bounds(terms)) return read;
   const field_spec* bounded = nullptr;
   for (const read_spec::source& source : read.sources) {
     if (source.is_head) continue;
@@ -90,26 +83,12 @@ read_spec with_bounds(read_spec read, const query_arguments& arguments) {
       fail(errc::invalid_command,
            "the entities' sort keys go on with different types, so they cannot be bounded");
   }
-  if (arguments.from) read.lower = bound_from(*bounded, *arguments.from, false);
-  if (arguments.to) read.upper = bound_from(*bounded, *arguments.to, true);
-  if (arguments.prefix && !is_text(bounded->kind))
-    fail(errc::invalid_command, "--begins-with needs a string or binary", bounded->name);
+  if (terms.lower) read.lower = bound_from(*bounded, *terms.lower, false);
+  if (terms.upper) read.upper = bound_from(*bounded, *terms.upper, true);
+  if (terms.prefix && !is_text(bounded->kind))
+    fail(errc::invalid_command, "only a string or binary has a prefix", bounded->name);
   // The start of an enum's name is not one of its values.
-  const type_spec any_text{.kind = bounded->kind};
-  if (arguments.prefix) read.prefix = argument_value(&any_text, *arguments.prefix);
-  return read;
-}
-
-read_spec entity_query(const entity_model& entity, const query_arguments& arguments) {
-  const item fields = fields_from(entity, arguments.key);
-  const std::string_view index = index_called(entity.home(), arguments.index);
-  if (!makes_query(entity, index, given_names(fields)))
-    fail(errc::invalid_command, concat("those fields do not make a query of ", entity.spec.name,
-                                       ": ", describe_queries(entity, "--index ")));
-  read_spec read = read_from(entity.home(), {&entity}, index);
-  const std::vector<std::string> order = query_fields(entity, index);
-  for (std::size_t i = 0; i < fields.size(); ++i)
-    read.parts.push_back(fields.find(order[i])->second);
+  if (terms.prefix) read.prefix = terms.prefix->read({.kind = bounded->kind});
   return read;
 }
 
@@ -120,36 +99,32 @@ std::string name_in(const access_pattern& pattern, const entity_model& entity,
   return concat(term.field, term.member.empty() ? "" : ".", term.member);
 }
 
-/// Takes `field=start` for a pattern's prefix as --begins-with.
-query_arguments with_prefix_taken(const access_pattern& pattern, query_arguments arguments) {
-  if (!pattern.is_prefix || arguments.prefix) return arguments;
-  const std::string lead =
-      name_in(pattern, *pattern.entities[first_ranged(pattern)], pattern.range) + "=";
-  const auto given = std::ranges::find_if(
-      arguments.key, [&lead](const std::string& one) { return one.starts_with(lead); });
-  if (given == arguments.key.end()) return arguments;
-  arguments.prefix = given->substr(lead.size());
-  arguments.key.erase(given);
-  return arguments;
+/// Takes a value for a pattern's `prefix` field as the prefix.
+void take_prefix(const access_pattern& pattern, query_terms& terms) {
+  if (!pattern.is_prefix || terms.prefix) return;
+  const std::string name =
+      name_in(pattern, *pattern.entities[first_ranged(pattern)], pattern.range);
+  const auto given = std::ranges::find(terms.key, name, &named_argument::name);
+  if (given == terms.key.end()) return;
+  terms.prefix = given->given;
+  terms.key.erase(given);
 }
 
 /// The values of the pattern's `by` fields, in that order.
-list pattern_values(const access_pattern& pattern, const query_arguments& arguments) {
+list pattern_values(const access_pattern& pattern, query_terms terms) {
   const entity_model& first = *pattern.entities.front();
-  assignments own;
-  for (const std::string& assignment : arguments.key) {
-    const std::string name = assignment.substr(0, assignment.find('='));
-    const std::string known = name_in(pattern, first, name);
-    own.push_back(known.empty() ? assignment : concat(known, assignment.substr(name.size())));
+  for (named_argument& one : terms.key) {
+    if (std::string known = name_in(pattern, first, one.name); !known.empty())
+      one.name = std::move(known);
   }
-  const item fields = fields_from(first, own);
+  const item fields = fields_from(first, terms.key);
   list values;
   std::vector<std::string> wanted;
   for (const std::string_view text : pattern.by) {
     wanted.push_back(name_in(pattern, first, text));
     if (const value* given = find(fields, wanted.back())) values.push_back(*given);
   }
-  if (values.size() < std::max(fields.size(), pattern.by.size()) || !arguments.index.empty()) {
+  if (values.size() < std::max(fields.size(), pattern.by.size()) || !terms.index.empty()) {
     fail(errc::invalid_command,
          concat("the pattern takes ", wanted.empty() ? "no field" : join(wanted),
                 ", and finds its own index"));
@@ -157,7 +132,7 @@ list pattern_values(const access_pattern& pattern, const query_arguments& argume
   return values;
 }
 
-/// Calls `change` with the path, the path's type and the value's text of each assignment.
+/// Calls `change` with the path, the path's type and the value of each assignment.
 template <class Change>
 void for_each_assignment(const entity_model& entity, const assignments& given, Change change) {
   for (const std::string& assignment : given) {
@@ -165,66 +140,44 @@ void for_each_assignment(const entity_model& entity, const assignments& given, C
     const path target = take_path(entity, rest);
     if (!rest.starts_with('=')) refuse_assignment(assignment);
     const resolved_path place = resolve_path(entity, target);
-    within(target.to_string(),
-           [&] { concealing(place.field, [&] { change(target, place.type, rest.substr(1)); }); });
-  }
-}
-
-void add_addition(update_expression& changes, const path& target, const type_spec* type,
-                  std::string_view text) {
-  static constexpr type_spec any_number{.kind = field_kind::decimal};
-  if (type == nullptr || is_number(type->kind)) {
-    changes.increment(target, argument_value(&any_number, text));
-    return;
-  }
-  if (type->kind != field_kind::set && type->kind != field_kind::list)
-    fail(errc::invalid_command, "--add needs a number, set or list");
-  value added = text.starts_with('[') ? argument_value(type, text)
-                                      : value(list{argument_value(type->element, text)});
-  if (type->kind == field_kind::list) {
-    changes.append(target, added);
-  } else {
-    changes.add(target, added.type() == value_type::list
-                            ? make_set(empty_container(*type).type(), added.as_list())
-                            : added);
+    within(target.to_string(), [&] {
+      concealing(place.field,
+                 [&] { change(target, place.type, argument(std::string(rest.substr(1)))); });
+    });
   }
 }
 
 }  // namespace
 
-item fields_from(const entity_model& entity, const assignments& given) {
+item fields_from(const entity_model& entity, const arguments& given) {
   item fields;
-  for (const std::string_view assignment : given) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos) refuse_assignment(assignment);
-    const field_place place = place_named(entity.spec.fields, assignment.substr(0, equals));
+  for (const named_argument& one : given) {
+    const field_place place = place_named(entity.spec.fields, one.name);
     const field_spec& field = place.member.empty() ? field_called(entity, place.field)
                                                    : *resolve_member(entity, place).declared;
-    const std::string_view name = place.member.empty() ? field.name : assignment.substr(0, equals);
-    value plain = within(name, [&] {
-      return concealing(&field,
-                        [&] { return argument_value(field.type, assignment.substr(equals + 1)); });
-    });
+    const std::string_view name = place.member.empty() ? field.name : one.name;
+    value plain = within(
+        name, [&] { return concealing(&field, [&] { return one.given.read(*field.type); }); });
     if (!fields.emplace(name, std::move(plain)).second)
       fail(errc::invalid_command, "the field is given twice", name);
   }
   return fields;
 }
 
-item_address address_from(const entity_model& entity, const assignments& key) {
+item_address address_from(const entity_model& entity, const arguments& key) {
   const item fields = fields_from(entity, key);
   const name_list needed = names_in(entity.key_fields, &field_model::name);
   if (!std::ranges::is_permutation(given_names(fields), needed)) {
     fail(errc::invalid_command,
          concat("the key of ", entity.spec.name, " is ",
-                needed.empty() ? "constant, and takes no field" : join(needed, "=... ") + "=..."));
+                needed.empty() ? "constant, and takes no field" : in_prose(needed)));
   }
   list parts;
   for (const std::string_view name : needed) parts.push_back(fields.find(name)->second);
   return {&entity, std::move(parts)};
 }
 
-get_spec get_from(const entity_model& entity, const assignments& key) {
+get_spec get_from(const entity_model& entity, const arguments& key) {
   get_spec get;
   const item fields = fields_from(entity, key);
   const auto is_given = [&fields](const field_model* field) {
@@ -257,8 +210,8 @@ write_spec whole_write_from(write_kind kind, const entity_model& entity, std::st
 update_expression changes_from(const entity_model& entity, const change_arguments& changes) {
   update_expression all;
   for_each_assignment(entity, changes.set,
-                      [&all](const path& target, const type_spec* type, std::string_view text) {
-                        all.set(target, argument_value(type, text));
+                      [&all](const path& target, const type_spec* type, const argument& given) {
+                        all.set(target, given.read(type != nullptr ? *type : type_spec()));
                       });
   for_each_assignment(entity, changes.add, std::bind_front(add_addition, std::ref(all)));
   for (std::string_view text : changes.remove) {
@@ -270,26 +223,58 @@ update_expression changes_from(const entity_model& entity, const change_argument
   return all;
 }
 
+void add_addition(update_expression& changes, const path& target, const type_spec* type,
+                  const argument& amount) {
+  if (type == nullptr || is_number(type->kind)) {
+    changes.increment(target, amount.read({.kind = field_kind::decimal}));
+  } else if (type->kind == field_kind::list) {
+    changes.append(target, amount.read_elements(*type));
+  } else if (type->kind == field_kind::set) {
+    changes.add(target, amount.read_elements(*type));
+  } else {
+    fail(errc::invalid_command, "only a number, set or list can be added to");
+  }
+}
+
+read_spec entity_query(const entity_model& entity, const query_terms& terms) {
+  const item fields = fields_from(entity, terms.key);
+  const std::string_view index = index_called(entity.home(), terms.index);
+  if (!makes_query(entity, index, given_names(fields)))
+    fail(errc::invalid_command, concat("those fields do not make a query of ", entity.spec.name,
+                                       ": ", describe_queries(entity, "the index ")));
+  read_spec read = read_from(entity.home(), {&entity}, index);
+  const std::vector<std::string> order = query_fields(entity, index);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    read.parts.push_back(fields.find(order[i])->second);
+  return with_bounds(std::move(read), terms);
+}
+
+std::variant<get_spec, read_spec> pattern_query(const access_pattern& pattern, query_terms terms) {
+  const pattern_route route = route_for_pattern(pattern);
+  take_prefix(pattern, terms);
+  list values = pattern_values(pattern, terms);
+  if (!route.is_get)
+    return with_bounds(query_along(pattern, route, pattern.entities, std::move(values)), terms);
+  if (has_bounds(terms))
+    fail(errc::invalid_command, "the pattern names one item, so it takes no bounds");
+  return get_along(pattern, route, pattern.entities.front(), std::move(values));
+}
+
 std::variant<get_spec, read_spec> query_from(const schema_file& schema,
-                                             const query_arguments& arguments) {
-  const auto pattern = std::ranges::find(schema.patterns, arguments.name, &access_pattern::name);
+                                             const query_arguments& typed) {
   name_list known = names_in(schema.patterns, &access_pattern::name);
   for (const entity_model* entity : schema.entities) known.push_back(entity->spec.name);
-  if (!has(known, arguments.name))
-    fail(errc::invalid_command, concat("the schema has no pattern or entity '", arguments.name, "'",
-                                       suggestion(arguments.name, known)));
+  if (!has(known, typed.name))
+    fail(errc::invalid_command, concat("the schema has no pattern or entity '", typed.name, "'",
+                                       suggestion(typed.name, known)));
 
-  if (pattern == schema.patterns.end())
-    return with_bounds(entity_query(schema.entity(arguments.name), arguments), arguments);
-  const pattern_route route = route_for_pattern(*pattern);
-  const query_arguments own = with_prefix_taken(*pattern, arguments);
-  list values = pattern_values(*pattern, own);
-  if (!route.is_get)
-    return with_bounds(query_along(*pattern, route, pattern->entities, std::move(values)), own);
-  if (own.from || own.to || own.prefix)
-    fail(errc::invalid_command,
-         "the pattern names one item, so it takes no --from, --to or --begins-with");
-  return get_along(*pattern, route, pattern->entities.front(), std::move(values));
+  query_terms terms{arguments_in(typed.key), typed.index};
+  if (typed.from) terms.lower = range_end{argument(*typed.from)};
+  if (typed.to) terms.upper = range_end{argument(*typed.to)};
+  if (typed.prefix) terms.prefix.emplace(*typed.prefix);
+  const auto pattern = std::ranges::find(schema.patterns, typed.name, &access_pattern::name);
+  if (pattern == schema.patterns.end()) return entity_query(schema.entity(typed.name), terms);
+  return pattern_query(*pattern, std::move(terms));
 }
 
 read_spec scan_from(const schema_file& schema, const std::string& entity,
@@ -319,10 +304,17 @@ void select_fields(read_spec& read, const std::vector<std::string>& fields) {
 }
 
 void add_where(read_spec& read, std::string_view expression) {
+  const auto parse = [expression](const entity_model& entity) {
+    return parse_condition(entity, expression);
+  };
+  add_filters(read, parse);
+}
+
+void add_filters(read_spec& read, function_ref<condition(const entity_model&)> test_for) {
   std::optional<error> refusal;
   std::erase_if(read.sources, [&](read_spec::source& source) {
     if (source.is_head) return false;
-    const auto filter = attempt([&] { return parse_condition(*source.entity, expression); });
+    const auto filter = attempt([&] { return test_for(*source.entity); });
     if (filter) source.filter = source.filter && *filter;
     if (!filter && !refusal) refusal = filter.error();
     return !filter;
