@@ -80,11 +80,7 @@ class read_run {
         buckets_.value().advance();
         open_streams();
       }
-      if (!call_.lazy && std::ranges::any_of(streams_, &stream::needs_page)) {
-        if (spec_.ends_at_first_match && sink_.count > 0) break;
-        if (!spec_.ends_at_first_match && pages_ >= spec_.page_budget + streams_.size() - 1)
-          fail_on_budget(before_first_match);
-      }
+      if (ends_before_next_page(before_first_match)) break;
       for (stream& one : streams_) one.was_open = one.has_entry() || one.has_more_pages;
       if (!sources_.are_current()) co_await follow_schema();
       co_await fetch_pages();
@@ -107,6 +103,14 @@ class read_run {
   }
 
  private:
+  /// Throws if another page is needed, and the budget has none left.
+  [[nodiscard]] bool ends_before_next_page(const std::vector<read_position>& before_first_match) {
+    if (call_.lazy || std::ranges::none_of(streams_, &stream::needs_page)) return false;
+    if (spec_.ends_at_first_match) return sink_.count > 0;
+    if (pages_ >= spec_.page_budget + streams_.size() - 1) fail_on_budget(before_first_match);
+    return false;
+  }
+
   void open_streams() {
     if (buckets_) plan_.enter_bucket(buckets_->current());
     last_stream_ = 0;
