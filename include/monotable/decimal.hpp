@@ -52,6 +52,10 @@ class decimal {
 
   /// Returns the number in plain notation with no needless zeros, as DynamoDB replies.
   [[nodiscard]] std::string to_string() const;
+  /// Room for the longest text: a sign, "0.", 129 zeros and the digits.
+  using text_buffer = std::array<char, 132 + max_digits>;
+  /// Returns the same text with no allocation. It lies in `buffer`.
+  [[nodiscard]] std::string_view to_text(text_buffer& buffer) const;
   /// Returns the nearest `double`, which may lose digits.
   [[nodiscard]] double to_double() const;
   /// Returns the number as an integer, or nothing if it has a fraction or is out of range.

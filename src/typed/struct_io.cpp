@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include <cmath>
 #include "monotable/detail/schema/stored_format.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
@@ -26,13 +27,18 @@ void* writable(const void* address) { return const_cast<void*>(address); }
   fail_within(concat("[", std::to_string(position), "]"), failure);
 }
 
+/// Whether all of `text` is a finite number that the type can hold.
+template <class Number>
+bool read_all(std::string_view text, Number& number) {
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return status == std::errc() && end == text.data() + text.size() && std::isfinite(number);
+}
+
 template <class Integer>
 Integer read_integer(const value_reader& in, Integer least, Integer most) {
   Integer number = 0;
   const auto reads = [&](std::string_view text) {
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return status == std::errc() && end == text.data() + text.size() && number >= least &&
-           number <= most;
+    return read_all(text, number) && number >= least && number <= most;
   };
   std::string scratch;
   if (reads(in.number_text(scratch))) return number;
@@ -45,10 +51,11 @@ Integer read_integer(const value_reader& in, Integer least, Integer most) {
 
 template <class Floating>
 void read_nearest(const value_reader& in, Floating& number) {
-  const std::string text = in.number().to_string();
-  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) {
-    fail(errc::invalid_value, text + " is outside the range of the field's type");
-  }
+  std::string scratch;
+  if (read_all(in.number_text(scratch), number)) return;
+  scratch = in.number().to_string();
+  if (!read_all(scratch, number))
+    fail(errc::invalid_value, scratch + " is outside the range of the field's type");
 }
 
 class struct_builder final : public record_builder {

@@ -21,6 +21,10 @@ decimal from_shortest_text(Number number) {
   return decimal(std::string_view(text.data(), end));
 }
 
+error refusal_of(std::string_view text, const char* problem) {
+  return {errc::invalid_value, detail::concat("'", text.substr(0, 60), "' ", problem)};
+}
+
 /// Removes a leading sign and says whether it was a minus.
 bool take_sign(std::string_view& text) {
   const bool negative = text.starts_with('-');
@@ -70,7 +74,10 @@ std::strong_ordering compare_magnitudes(const decimal& left, const decimal& righ
 decimal::decimal(float number) : decimal(from_shortest_text(number)) {}
 decimal::decimal(double number) : decimal(from_shortest_text(number)) {}
 decimal::decimal(long double number) : decimal(from_shortest_text(number)) {}
-decimal::decimal(std::string_view text) : decimal(parse(text).value()) {}
+
+decimal::decimal(std::string_view text) {
+  if (const char* problem = read(text)) throw exception(refusal_of(text, problem));
+}
 
 void decimal::assign(std::int64_t number) {
   // The least int64 has no positive counterpart, so the number is negated as an unsigned one.
@@ -92,38 +99,32 @@ void decimal::assign(std::uint64_t number) {
 
 const char* decimal::read(std::string_view text) {
   const bool negative = take_sign(text);
-  std::int64_t exponent = -1;
-  // Zeros are held back until another digit follows, since trailing ones are not significant.
-  std::size_t pending_zeros = 0;
-  bool seen_point = false;
-  bool seen_digit = false;
-  for (; !text.empty() && text.front() != 'e' && text.front() != 'E'; text.remove_prefix(1)) {
-    const char c = text.front();
-    if (c == '.' && !seen_point) {
-      seen_point = true;
-      continue;
-    }
-    if (!detail::is_digit(c)) return not_a_number;
-    seen_digit = true;
-    if (c == '0' && size_ == 0) {
-      if (seen_point) --exponent;
-      continue;
-    }
-    if (!seen_point) ++exponent;
-    if (c == '0') {
-      ++pending_zeros;
-      continue;
-    }
-    if (size_ + pending_zeros >= max_digits) return "has more than 38 significant digits";
-    for (; pending_zeros > 0; --pending_zeros) {
-      digits_[size_] = '0';
-      ++size_;
-    }
-    digits_[size_] = c;
-    ++size_;
+  const auto take_digits = [&text] {
+    const std::string_view digits(text.begin(), std::ranges::find_if_not(text, detail::is_digit));
+    text.remove_prefix(digits.size());
+    return digits;
+  };
+  std::string_view whole = take_digits();
+  std::string_view fraction;
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    fraction = take_digits();
   }
+  if (whole.empty() && fraction.empty()) return not_a_number;
+  if (!text.empty() && text.front() != 'e' && text.front() != 'E') return not_a_number;
+
+  // Zeros at either end are not significant.
+  while (whole.starts_with('0')) whole.remove_prefix(1);
+  std::int64_t exponent = std::ssize(whole) - 1;
+  for (; whole.empty() && fraction.starts_with('0'); --exponent) fraction.remove_prefix(1);
+  while (fraction.ends_with('0')) fraction.remove_suffix(1);
+  while (fraction.empty() && whole.ends_with('0')) whole.remove_suffix(1);
+  if (whole.size() + fraction.size() > max_digits) return "has more than 38 significant digits";
+  std::ranges::copy(fraction, std::ranges::copy(whole, digits_.begin()).out);
+  size_ = static_cast<std::uint8_t>(whole.size() + fraction.size());
+
   const auto shift = text.empty() ? 0 : read_exponent(text.substr(1));
-  if (!seen_digit || !shift) return not_a_number;
+  if (!shift) return not_a_number;
   if (size_ == 0) return nullptr;
 
   exponent += *shift;
@@ -137,38 +138,47 @@ const char* decimal::read(std::string_view text) {
 
 result<decimal> decimal::parse(std::string_view text) {
   decimal number;
-  if (const char* problem = number.read(text)) {
-    return error(errc::invalid_value, "'" + std::string(text.substr(0, 60)) + "' " + problem);
-  }
+  if (const char* problem = number.read(text)) return refusal_of(text, problem);
   return number;
 }
 
-std::string decimal::to_string() const {
+std::string_view decimal::to_text(text_buffer& buffer) const {
   if (is_zero()) return "0";
-  std::string text(negative_ ? "-" : "");
+  char* end = buffer.data();
+  const auto append = [&end](std::string_view part) { end = std::ranges::copy(part, end).out; };
+  const auto whole = static_cast<std::size_t>(std::max(exponent_ + 1, 0));
+  if (negative_) append("-");
   if (exponent_ < 0) {
-    text.append("0.").append(static_cast<std::size_t>(-exponent_ - 1), '0').append(digits());
-    return text;
-  }
-  const auto whole = static_cast<std::size_t>(exponent_) + 1;
-  text.append(digits().substr(0, whole));
-  if (whole < size_) {
-    text.append(".").append(digits().substr(whole));
+    append("0.");
+    end = std::fill_n(end, -exponent_ - 1, '0');
+    append(digits());
+  } else if (whole < size_) {
+    append(digits().substr(0, whole));
+    append(".");
+    append(digits().substr(whole));
   } else {
-    text.append(whole - size_, '0');
+    append(digits());
+    end = std::fill_n(end, whole - size_, '0');
   }
-  return text;
+  return {buffer.data(), end};
+}
+
+std::string decimal::to_string() const {
+  text_buffer buffer;
+  return std::string(to_text(buffer));
 }
 
 double decimal::to_double() const {
-  const std::string text = to_string();
+  text_buffer buffer;
+  const std::string_view text = to_text(buffer);
   double number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
 
 std::optional<std::int64_t> decimal::to_int64() const {
-  const std::string text = to_string();
+  text_buffer buffer;
+  const std::string_view text = to_text(buffer);
   std::int64_t number = 0;
   const auto status = std::from_chars(text.data(), text.data() + text.size(), number).ec;
   return is_integer() && status == std::errc{} ? std::optional(number) : std::nullopt;

@@ -55,7 +55,8 @@ value_type type_of_tag(std::string_view tag) {
   fail_malformed();
 }
 
-value_reader read_tagged(dom::element tagged) {
+/// It runs for every value of a reply, and a call would cost as much as its work.
+[[gnu::always_inline]] inline value_reader read_tagged(dom::element tagged) {
   const auto object = node_as<dom::object>(handle_of(tagged));
   const auto only = object.begin();
   if (only == object.end()) fail_malformed();

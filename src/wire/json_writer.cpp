@@ -39,9 +39,13 @@ constexpr std::uint64_t mark_bytes_equal(std::uint64_t word, std::uint64_t sough
 }
 
 /// Whether any of eight bytes is a control character, a quote or a backslash.
-bool needs_escape(std::uint64_t word) {
+[[gnu::always_inline]] inline bool needs_escape(std::uint64_t word) {
   return (mark_bytes_below(word, 0x20) | mark_bytes_equal(word, '"') |
           mark_bytes_equal(word, '\\')) != 0;
+}
+
+[[gnu::always_inline]] inline bool is_plain(std::uint64_t word) {
+  return is_ascii_word(word) && !needs_escape(word);
 }
 
 /// Copies the bytes of one `Word` at the offset `at`, and returns them.
@@ -56,9 +60,6 @@ Word copy_word(char* out, const char* text, std::size_t at) {
 /// Copies a text that is short and plain. For any other it returns false, and what it has put in
 /// `out` is to be overwritten. Words may overlap, so that none reaches past the end of the text.
 [[gnu::always_inline]] inline bool copy_if_plain(char* out, std::string_view text) {
-  const auto is_plain = [](std::uint64_t word) {
-    return is_ascii_word(word) && !needs_escape(word);
-  };
   const char* in = text.data();
   const std::size_t size = text.size();
   if (size >= 8) {
@@ -82,34 +83,35 @@ Word copy_word(char* out, const char* text, std::size_t at) {
   return is_plain(word);
 }
 
-/// Writes one byte, escaped if JSON needs that, and returns where the next one goes.
-char* write_escaped(char* out, char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  if (byte >= 0x20 && c != '"' && c != '\\') {
-    *out = c;
-    return out + 1;
-  }
-  *out = '\\';
-  ++out;
-  switch (c) {
-    case '"':
-    case '\\': *out = c; break;
-    case '\n': *out = 'n'; break;
-    case '\r': *out = 'r'; break;
-    case '\t': *out = 't'; break;
-    default:
-      out = std::ranges::copy(std::string_view(byte < 16 ? "u000" : "u001"), out).out;
-      *out = std::string_view("0123456789abcdef")[byte % 16];
-  }
-  return out + 1;
+/// How a byte is written in a JSON string. It is copied whole, so that no branch depends on the
+/// byte.
+struct spelling {
+  std::array<char, 7> text{};
+  std::uint8_t size = 0;
+};
+
+consteval spelling spelling_of(std::size_t byte) {
+  constexpr std::string_view named = "\"\\\n\r\t";
+  constexpr std::string_view names = "\"\\nrt";
+  constexpr std::string_view hex = "0123456789abcdef";
+  const auto plain = static_cast<char>(byte);
+  if (named.contains(plain)) return {{'\\', names[named.find(plain)]}, 2};
+  if (byte < 0x20) return {{'\\', 'u', '0', '0', hex[byte / 16], hex[byte % 16]}, 6};
+  return {{plain}, 1};
 }
+
+constexpr auto byte_spellings = [] consteval {
+  std::array<spelling, 256> all;
+  for (std::size_t byte = 0; byte < all.size(); ++byte) all[byte] = spelling_of(byte);
+  return all;
+}();
 
 /// The bytes that DynamoDB counts for a number. Its digits pair up outward from the decimal point,
 /// and each pair takes a byte. The exponent takes one more, and so does a minus sign.
-std::size_t number_size(const decimal& number) {
-  if (number.is_zero()) return 1;
-  const std::size_t unpaired_lead = number.exponent() % 2 == 0 ? 1 : 0;
-  return 1 + ((number.digits().size() + unpaired_lead + 1) / 2) + (number.is_negative() ? 1 : 0);
+std::size_t number_size(std::size_t significant_digits, std::ptrdiff_t exponent, bool is_negative) {
+  if (significant_digits == 0) return 1;
+  const std::size_t unpaired_lead = exponent % 2 == 0 ? 1 : 0;
+  return 1 + ((significant_digits + unpaired_lead + 1) / 2) + (is_negative ? 1 : 0);
 }
 
 }  // namespace
@@ -126,7 +128,8 @@ void json_writer::grow(std::size_t count) {
       buffer_.swap(spare);
     }
   }
-  buffer_.resize(wanted);
+  // Filling the new part would cost as much as writing it.
+  buffer_.resize_and_overwrite(wanted, [](char*, std::size_t size) { return size; });
 }
 
 std::string json_writer::take() {
@@ -172,7 +175,7 @@ void json_writer::append_escaped(std::string_view content) {
   // The text is taken a stretch at a time, with room for every byte of the stretch to be escaped.
   // Making that much room for the whole text would take six times its size.
   constexpr std::size_t stretch = 128;
-  constexpr std::size_t longest_escape = 6;
+  constexpr std::size_t longest_escape = sizeof(spelling);
   // Every byte is merged into this, so its top bits show whether any was outside ASCII.
   std::uint64_t merged_bytes = 0;
   if (content.size() > stretch) reserve(content.size() + (2 * stretch * longest_escape));
@@ -190,8 +193,10 @@ void json_writer::append_escaped(std::string_view content) {
       out += sizeof word;
     }
     for (; at < end; ++at) {
-      merged_bytes |= static_cast<unsigned char>(content[at]);
-      out = write_escaped(out, content[at]);
+      const auto byte = static_cast<unsigned char>(content[at]);
+      merged_bytes |= byte;
+      std::memcpy(out, &byte_spellings[byte], sizeof(spelling));
+      out += byte_spellings[byte].size;
     }
     size_ = static_cast<std::size_t>(out - buffer_.data());
   }
@@ -273,14 +278,20 @@ void attribute_writer::string(std::string_view text) {
 }
 
 void attribute_writer::number(const decimal& number) {
-  quoted_value(R"({"N":)", number.to_string(), number_size(number));
+  decimal::text_buffer buffer;
+  quoted_value(R"({"N":)", number.to_text(buffer),
+               number_size(number.digits().size(), number.exponent(), number.is_negative()));
 }
 
 void attribute_writer::integer(std::int64_t number) {
   std::array<char, 20> digits{};
   const std::string_view text(
       digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-  quoted_value(R"({"N":)", text, number_size(number));
+  const std::string_view magnitude = text.substr(number < 0 ? 1 : 0);
+  // For zero the search gives npos, and one more is 0.
+  const std::size_t significant_digits = magnitude.find_last_not_of('0') + 1;
+  quoted_value(R"({"N":)", text,
+               number_size(significant_digits, std::ssize(magnitude) - 1, number < 0));
 }
 
 void attribute_writer::bytes(std::span<const std::byte> bytes) {
