@@ -124,7 +124,7 @@ run_sanitize() {
   configure thread "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_CXX_FLAGS="-g1 -fsanitize=thread"
   build thread --target guarantees_tests client_tests
   build/thread/tests/guarantees_tests --gtest_brief=1 --gtest_filter='Races.*'
-  build/thread/tests/client_tests --gtest_brief=1 --gtest_filter='Async*:Credentials.*:Retries.*'
+  build/thread/tests/client_tests --gtest_brief=1 --gtest_filter='Async*:Credentials.*:Retries.*:Cache.*:Gathering.*'
 }
 
 # Usage: fuzz_parser NAME SECONDS

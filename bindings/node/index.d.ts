@@ -133,6 +133,8 @@ export interface Usage {
   readUnits?: number;
   writeUnits?: number;
   itemsRead?: number;
+  hedges?: number;
+  cacheHits?: number;
   /** How many items' cascades or copies were left for `settle`. */
   unsettled?: number;
 }
@@ -262,7 +264,7 @@ export type Pattern<T extends PatternTypes> = "page" extends T["gives"]
   : T["gives"] extends "item"
     ? (
         key: T["key"],
-        options?: CallOptions & { consistent?: boolean },
+        options?: CallOptions & Cached & { consistent?: boolean },
       ) => Promise<T["item"] | undefined>
     : Search<T, PatternKey<T["key"]>, Bounds<T["bound"]>> &
         Search<T, PatternKey<T["key"]>, Bounds<T["bound"]>>["count"];
@@ -280,13 +282,15 @@ type UpdateOptions<T extends EntityTypes, Fields> = WriteOptions<T> &
     patchable?: readonly (keyof Fields)[];
   };
 type GetOptions<Name> = { consistent?: boolean; select?: readonly Name[] };
+/** Accepts an item from the cache that is up to this many milliseconds old. */
+type Cached = { maxAge?: number };
 type Sent = CallOptions & OnceOptions;
 type Many<T> = Iterable<T> | AsyncIterable<T>;
 
 export interface Entity<T extends EntityTypes> {
   get<Name extends keyof T["item"] = never>(
     key: T["lookup"],
-    options?: GetOptions<Name> & CallOptions,
+    options?: GetOptions<Name> & CallOptions & Cached,
   ): Promise<Chosen<T["item"], Name> | undefined>;
   create(item: T["input"], options?: WriteOptions<T> & Sent): Promise<T["item"]>;
   put(item: T["input"], options?: WriteOptions<T> & Sent): Promise<T["item"]>;
@@ -418,6 +422,9 @@ export interface OpenOptions {
   keyring?: string;
   cursorSecrets?: readonly string[];
   allowScans?: boolean;
+  gatherGets?: boolean;
+  hedgeReads?: boolean;
+  cacheBytes?: number;
   maxAttempts?: number;
   maxFanOut?: number;
   /** In milliseconds, for each attempt. */

@@ -30,6 +30,15 @@ class get_command
     return this->with(&detail::get_spec::consistent, true);
   }
 
+  /// Accepts the item, or its absence, as it was up to this long ago, from the client's cache. The
+  /// client's own writes are always seen. It has no effect on a consistent get, a lookup by a
+  /// unique field, or a member of a batch or transaction.
+  ///
+  /// Cost: a miss takes a consistent read of the whole item, which all gets of that key share.
+  [[nodiscard]] get_command max_age(std::chrono::milliseconds oldest) const {
+    return this->with(&detail::get_spec::max_age, oldest);
+  }
+
   /// Reads only these fields, and gives them as a tuple:
   /// `select(attr<&Order::status>, attr<&Order::total>)`.
   ///

@@ -93,6 +93,15 @@ struct client_options {
 
   /// Makes the local engine as hard on a program as DynamoDB may be. Only `client::local` takes it.
   std::optional<fault_mode> faults{};
+
+  /// Whether asynchronous gets that are waiting at one moment share a BatchGetItem request. No get
+  /// waits for others, but a shared reply comes only when its slowest item does.
+  bool gather_gets = false;
+  /// Whether a read that is slower than nearly all recent ones is sent a second time, and the first
+  /// reply is taken. That adds at most 5% to the read requests and their units.
+  bool hedge_reads = false;
+  /// About the most memory for the items of gets that give a `max_age`. No other call uses any.
+  std::size_t cache_bytes = std::size_t{64} * 1024 * 1024;
 };
 
 /// The time limit, cancellation, accounting and tracing of one call. By default a call has none of

@@ -26,6 +26,11 @@ struct usage {
   /// The number of written items whose cascade, clear or copies the call left unfinished, for
   /// `settle` to finish.
   std::size_t unsettled = 0;
+  /// The number of `requests` that were second copies of a slow read. The units of the copy that
+  /// lost are not reported.
+  std::size_t hedges = 0;
+  /// The number of gets that the client's cache answered.
+  std::size_t cache_hits = 0;
 
   /// Adds each of another's figures to this one's.
   usage& operator+=(const usage& more) {
@@ -37,6 +42,8 @@ struct usage {
     items_returned += more.items_returned;
     schema_reads += more.schema_reads;
     unsettled += more.unsettled;
+    hedges += more.hedges;
+    cache_hits += more.cache_hits;
     return *this;
   }
 };

@@ -290,7 +290,7 @@ task<> bulk_writer::send_batch(std::vector<batched_write>& writes) {
   if (received.refusal) fail(*received.refusal);
   const std::set<std::string> unprocessed =
       unprocessed_writes(received.body, call_.context, writes);
-  if (!unprocessed.empty()) ++call_.throttles;
+  if (!unprocessed.empty()) call_.note_throttling();
   sink_.count += std::erase_if(writes, [&](const batched_write& write) {
     if (unprocessed.contains(write.identity)) return false;
     if (returns_stored_ && write.kind == write_kind::put && write.written) {

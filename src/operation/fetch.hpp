@@ -29,12 +29,18 @@ struct fetched_items {
   std::vector<json_document> replies;
   /// In the order asked; they point into `replies`.
   std::vector<std::optional<value_reader>> items;
+  /// Or they point into this, which other calls hold too.
+  std::shared_ptr<const void> shared{};
 };
 
 /// Reads any number of items by key, in as few requests as DynamoDB allows. The arguments must
 /// outlive the task.
 task<fetched_items> fetch_items(session& call, std::span<const wanted_item> wanted,
                                 const fetch_options& options);
+
+/// The same for one item, by GetItem.
+task<fetched_items> fetch_one(session& call, const wanted_item& wanted,
+                              const fetch_options& options);
 
 /// Writes a key and its projection, as members of an open object.
 void write_get_members(json_writer& out, const item& key, const std::vector<path>& projection);

@@ -7,6 +7,7 @@
 #include "operation/bulk_pacer.hpp"
 #include "operation/fetch.hpp"
 #include "operation/read_checks.hpp"
+#include "operation/shared_fetch.hpp"
 #include "request/item_key.hpp"
 #include "request/read_plan.hpp"
 #include "request/transaction_plan.hpp"
@@ -37,7 +38,7 @@ void deliver_as_it_is(session& call, const get_spec& get, std::size_t slot,
     if (!belongs_to(*entity, stored) ||
         (entity->expiry != nullptr && is_expired(*entity, stored, call.world.now())))
       return;
-    chosen = chosen_fields(*entity, get.chosen);
+    if (!get.chosen.empty()) chosen = chosen_fields(*entity, get.chosen);
   }
   ++call.used.items_returned;
   sink.accept({.slot = slot, .entity = entity, .stored = stored, .chosen = chosen});
@@ -175,9 +176,15 @@ task<> run_key_get(session& call, const get_spec& get, result_sink& sink) {
   schema_leases leases(call);
   leases.add(entity);
   if (!leases.are_known()) co_await leases.renew();
-  if (!can_project(leases, gets)) options.projection.clear();
+  // An untyped get gives just what DynamoDB does, so its paths must be asked for.
+  const bool is_cached = get.max_age.count() > 0 && !get.consistent &&
+                         (entity != nullptr || get.chosen.empty()) && get.parameters.empty() &&
+                         call.follows_schema;
+  if (is_cached || !can_project(leases, gets)) options.projection.clear();
   const std::size_t generation = leases.generation();
-  fetched_items fetched = co_await fetch_items(call, one, options);
+  const task<fetched_items> fetching = is_cached ? fetch_through_cache(call, wanted, get.max_age)
+                                                 : fetch_for_get(call, wanted, options);
+  fetched_items fetched = co_await fetching;
   if (const found_item& stored = fetched.items.front();
       stored && entity != nullptr &&
       is_in_own_version(leases.binding_of(entity), *entity, stored)) {

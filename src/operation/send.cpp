@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "operation/cached_write.hpp"
 #include "operation/schema_leases.hpp"
 #include "value/text.hpp"
 #include "wire/spare_buffers.hpp"
@@ -167,6 +168,10 @@ void count_attempt(session& call, std::string_view operation, const reply& answe
                    const json_document& body) {
   if (answer.fate == reply::outcome::unsent) return;
   ++call.used.requests;
+  if (answer.was_hedged) {
+    ++call.used.requests;
+    ++call.used.hedges;
+  }
   call.world.note_attempt(operation, answer,
                           answer.status == 200 ? "" : short_type(body["__type"].text()));
 }
@@ -198,9 +203,10 @@ task<> wait(session& call, milliseconds delay) {
 task<response> send(session& call, std::string_view operation, std::string body, effect repeat,
                     std::optional<milliseconds> planned_under, schema_leases* leases) {
   const recycled_text request(std::move(body));
+  bool may_have_run = false;
+  cached_write in_cache(call, operation, request.text, may_have_run);
   retry_schedule schedule(call);
   const std::size_t generation = leases != nullptr ? leases->generation() : 0;
-  bool may_have_run = false;
   for (milliseconds delay{};;) {
     if (leases != nullptr && leases->generation() != generation)
       co_return held_back(may_have_run, "the table's schema has changed");
@@ -220,6 +226,7 @@ task<response> send(session& call, std::string_view operation, std::string body,
     count_attempt(call, operation, answer, received.body);
     if (answer.status == 200 && received.body.root().is_object()) {
       schedule.succeeded();
+      in_cache.succeeded(received.body);
       if (call.context.reports_capacity) count_capacity(call, received.body, repeat);
       co_return received;
     }
@@ -229,7 +236,7 @@ task<response> send(session& call, std::string_view operation, std::string body,
       received.refusal = attempt.failure;
       co_return received;
     }
-    if (attempt.kind == failure_class::throttled) ++call.throttles;
+    if (attempt.kind == failure_class::throttled) call.note_throttling();
     may_have_run = may_have_run || answer.fate == reply::outcome::lost ||
                    attempt.kind == failure_class::ambiguous ||
                    attempt.kind == failure_class::in_progress;

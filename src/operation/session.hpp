@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "monotable/usage.hpp"
+#include "operation/hedge_policy.hpp"
+#include "operation/item_cache.hpp"
 #include "operation/retry_policy.hpp"
 #include "operation/schema_cache.hpp"
 #include "request/request_body.hpp"
@@ -31,6 +33,15 @@ constexpr aws_service service_of(std::string_view operation) {
     return aws_service::kms;
   return operation == "DescribeStackResources" ? aws_service::cloudformation
                                                : aws_service::dynamodb;
+}
+
+constexpr bool is_single_write(std::string_view operation) {
+  return operation == "PutItem" || operation == "UpdateItem" || operation == "DeleteItem";
+}
+
+constexpr bool writes_items(std::string_view operation) {
+  return is_single_write(operation) || operation == "BatchWriteItem" ||
+         operation == "TransactWriteItems";
 }
 
 /// What came of one attempt.
@@ -61,7 +72,11 @@ struct reply {
   std::optional<timestamp> server_time{};
   /// It is measured only where a hook wants it.
   std::chrono::microseconds latency{};
+  /// Whether a second copy of the request was sent.
+  bool was_hedged = false;
 };
+
+struct shared_read;
 
 /// A request to send after a delay, or with no operation, just the delay.
 struct exchange {
@@ -72,6 +87,8 @@ struct exchange {
   std::optional<std::chrono::milliseconds> planned_under{};
   /// For a write that was planned by a schema record: when the lease on that ends.
   std::optional<moment> not_after{};
+  /// In place of an operation: a get that may share a request with others.
+  shared_read* share = nullptr;
   reply answer{};
   std::coroutine_handle<> waiter{};
 };
@@ -86,6 +103,10 @@ class carrier {
   /// Later, and never from within this call, fills in the answer and resumes the waiter.
   virtual void start(exchange& wanted) = 0;
   virtual void abandon(exchange& unwanted) = 0;
+  /// Whether it takes exchanges that have a `share`.
+  [[nodiscard]] virtual bool gathers_gets() const { return false; }
+  /// Whether the call blocks a thread that other calls need, so that it must not wait for them.
+  [[nodiscard]] virtual bool holds_up_others() const { return false; }
   /// Hears of each request that was sent.
   virtual void note_attempt(std::string_view /*operation*/, const reply& /*answer*/,
                             std::string_view /*aws_type*/) {}
@@ -127,6 +148,8 @@ struct operation_settings {
   mutable schema_cache schemas;
   mutable std::atomic<segment_support> segments = segment_support::sound;
   mutable retry_quota quota;
+  mutable hedge_policy hedges;
+  mutable item_cache items;
 };
 
 /// One call's view of the world.
@@ -181,6 +204,12 @@ class session {
              .delay = delay,
              .planned_under = planned_under,
              .not_after = not_after}};
+  }
+  exchange_awaiter join(shared_read& read) { return {world, {.share = &read}}; }
+  /// For when DynamoDB asks the call to slow down.
+  void note_throttling() {
+    ++throttles;
+    settings.hedges.note_throttling(world.instant().steady);
   }
   /// In a lazy read, waits until the caller has taken the items so far.
   pause_awaiter hand_over() { return pause_awaiter(*this); }

@@ -83,6 +83,7 @@ void check_engine_supports(const session& call, const secondary_index& index) {
 task<> run_table_command(session& call, const table_spec& command) {
   const table& home = *command.home;
   call.settings.schemas.forget(home.name());
+  call.settings.items.clear();
   if (!command.create) {
     co_await send(call, "DeleteTable", table_name_body(call.context, home, command.parameters),
                   effect::read);

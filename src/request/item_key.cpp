@@ -59,17 +59,20 @@ std::string identity_of(const table& home, const value_reader& stored) {
   std::string identity;
   identity.reserve(100);
   identity += home.name();
-  for (const key_attribute& attribute : home.key().attributes) {
-    const auto found = stored.find(attribute.name);
-    const std::size_t start = identity.size();
-    if (found)
-      identity += found->type() == value_type::string ? found->string()
-                                                      : std::string_view(key_bytes(*found));
-    // Each part ends with its length, which keeps the parts apart.
-    const std::size_t size = identity.size() - start;
-    identity.append({static_cast<char>(size / 256), static_cast<char>(size % 256)});
-  }
+  for (const key_attribute& attribute : home.key().attributes)
+    append_identity_part(identity, stored.find(attribute.name));
   return identity;
+}
+
+void append_identity_part(std::string& identity, const std::optional<value_reader>& key) {
+  const std::size_t start = identity.size();
+  if (key)
+    identity +=
+        key->type() == value_type::string ? key->string() : std::string_view(key_bytes(*key));
+  // Each part ends with its length, which keeps the parts apart.
+  const std::size_t size = identity.size() - start;
+  identity += static_cast<char>(size / 256);
+  identity += static_cast<char>(size % 256);
 }
 
 }  // namespace monotable::detail

@@ -18,6 +18,9 @@ item extract_key(const key_schema& key, const value_reader& stored);
 /// Text that is equal exactly when two items are the same item of the same table.
 std::string identity_of(const table& home, const value_reader& stored);
 
+/// Adds one key attribute to such a text.
+void append_identity_part(std::string& identity, const std::optional<value_reader>& key);
+
 /// A key attribute's bytes; for a number, its plain text.
 std::string key_bytes(const value_reader& key);
 

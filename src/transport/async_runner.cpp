@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "transport/call.hpp"
+#include "transport/get_gatherer.hpp"
 #include "value/per_process.hpp"
 #include "value/text.hpp"
 
@@ -31,10 +32,14 @@ bool is_own_thread_of(const runtime* client) {
   return owner.client == client && !owner.since.is_inherited();
 }
 
+bool is_thread_of_async_calls() { return owner_of_this_thread().client != nullptr; }
+
 class async_runner::worker {
  public:
   explicit worker(std::shared_ptr<const service_access> service)
-      : service_(std::move(service)), loop_(*service_) {}
+      : service_(std::move(service)), loop_(*service_) {
+    loop_.is_asynchronous = true;
+  }
 
   void submit(std::unique_ptr<async_job> job, const call_options& options,
               const std::optional<std::string>& tenant) {
@@ -62,6 +67,7 @@ class async_runner::worker {
       running_.splice(running_.end(), arrived);
       if (complete_finished()) continue;
       if (stopping && running_.empty()) return;
+      if (service_->options.gather_gets) gatherer_.dispatch();
       loop_.turn();
     }
   }
@@ -106,6 +112,7 @@ class async_runner::worker {
 
   std::shared_ptr<const service_access> service_;
   event_loop loop_;
+  get_gatherer gatherer_{*service_, loop_};
   std::list<running_job> running_;
 
   std::mutex mutex_;

@@ -8,6 +8,9 @@
 
 namespace monotable::detail {
 
+/// Whether this thread is that of any client.
+bool is_thread_of_async_calls();
+
 /// The thread that runs all of a client's asynchronous calls.
 class async_runner {
  public:

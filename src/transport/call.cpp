@@ -22,14 +22,10 @@ task<> do_nothing() { co_return; }
 
 call::call(const service_access& service, event_loop& loop, command_ref command, result_sink& sink,
            const call_options& options, const std::optional<std::string>& tenant)
-    : service_(service),
-      loop_(loop),
+    : loop_carrier(service, loop, options),
       command_(command),
       sink_(sink),
       used_(options.used()),
-      started_(std::chrono::steady_clock::now()),
-      limits_{options.ends(started_), options.stop()},
-      wake_on_stop_(limits_.stop, waker{&loop}),
       session_(*this, service.operations, used_ != nullptr || service.options.on_call),
       label_(options.label()),
       context_(options.context()) {
@@ -46,32 +42,22 @@ call_info call::info() {
 }
 
 void call::begin(bool lazy) {
-  const keyring_scope keys(service_.operations.keys.get());
+  const keyring_scope keys(service().operations.keys.get());
   session_.lazy = lazy;
   const bool is_held_back = planned_ && !planned_->is_applied;
   operation_.emplace(is_held_back ? do_nothing() : start_operation(session_, command_, sink_));
 }
 
 void call::resume() {
-  const keyring_scope keys(service_.operations.keys.get());
+  const keyring_scope keys(service().operations.keys.get());
   std::exchange(session_.paused, {}).resume();
 }
 
 void call::note_attempt(std::string_view operation, const reply& answer,
                         std::string_view aws_type) {
-  if (!service_.options.on_request) return;
-  service_.options.on_request(
+  if (!service().options.on_request) return;
+  service().options.on_request(
       {info(), operation, answer.latency, answer.status, aws_type, answer.request_id});
-}
-
-std::chrono::milliseconds call::jitter(std::chrono::milliseconds longest) {
-  // Tests should not wait out faults that are only made up.
-  constexpr int speed_of_tests = 100;
-  return random_delay(service_.faults ? longest / speed_of_tests : longest);
-}
-
-std::chrono::milliseconds call::elapsed() const {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started_);
 }
 
 void call::report_usage() {
@@ -89,10 +75,8 @@ std::optional<error> call::conclude() {
   }
   if (planned_ && !failure) failure = error_of(*planned_, info());
   report_usage();
-  if (service_.options.on_call) {
-    const auto latency =
-        std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - started_);
-    service_.options.on_call({info(), latency, reported_, failure ? &*failure : nullptr});
+  if (service().options.on_call) {
+    service().options.on_call({info(), age(), reported_, failure ? &*failure : nullptr});
   }
   return failure;
 }

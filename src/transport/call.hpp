@@ -3,18 +3,16 @@
 #include <chrono>
 #include <exception>
 #include <optional>
-#include <stop_token>
 
 #include "monotable/detail/operation/command_ref.hpp"
 #include "operation/operation.hpp"
 #include "operation/task.hpp"
-#include "transport/event_loop.hpp"
-#include "transport/lease_time.hpp"
+#include "transport/loop_carrier.hpp"
 
 namespace monotable::detail {
 
 /// One command, running on an event loop. Blocking, lazy and asynchronous calls are all this.
-class call final : public carrier {
+class call final : public loop_carrier {
  public:
   /// The command and the sink must outlive it.
   call(const service_access& service, event_loop& loop, command_ref command, result_sink& sink,
@@ -34,36 +32,16 @@ class call final : public carrier {
   /// user's own code is thrown on.
   std::optional<error> conclude();
 
-  void start(exchange& wanted) override { loop_.start(wanted, limits_); }
-  void abandon(exchange& unwanted) override { loop_.abandon(unwanted); }
   void note_attempt(std::string_view operation, const reply& answer,
                     std::string_view aws_type) override;
-  [[nodiscard]] std::chrono::milliseconds jitter(std::chrono::milliseconds longest) override;
-  [[nodiscard]] timestamp now() const override { return service_.item_time(); }
-  [[nodiscard]] bool is_clock_checked() const override { return service_.is_item_time_checked(); }
-  [[nodiscard]] std::chrono::milliseconds clock_correction() const override {
-    return service_.item_time_correction();
-  }
-  [[nodiscard]] std::chrono::milliseconds elapsed() const override;
-  [[nodiscard]] moment instant() const override { return lease_time(); }
 
  private:
-  struct waker {
-    event_loop* loop;
-    void operator()() const { loop->wake(); }
-  };
-
   [[nodiscard]] call_info info();
 
-  const service_access& service_;
-  event_loop& loop_;
   command_ref command_;
   result_sink& sink_;
   usage* used_;
   usage reported_;
-  std::chrono::steady_clock::time_point started_;
-  call_limits limits_;
-  std::stop_callback<waker> wake_on_stop_;
   session session_;
   std::string label_;
   std::any context_;

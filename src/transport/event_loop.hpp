@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "monotable/detail/value/function_ref.hpp"
 #include "transport/transfer.hpp"
 #include "value/per_process.hpp"
 
@@ -30,6 +31,12 @@ class event_loop {
   void start(exchange& wanted, const call_limits& limits);
   void abandon(exchange& unwanted);
 
+  /// An exchange that has a `share` waits until it is released, or its call must stop. This offers
+  /// each to `is_over`, in the order in which they came.
+  void release_shared(function_ref<bool(shared_read&)> is_over);
+  /// Whether it is the loop of a client's asynchronous calls. Only that one gathers gets.
+  bool is_asynchronous = false;
+
   /// Resumes the waiters of whatever is finished. If nothing is, waits until something may be.
   void turn();
   void wake();
@@ -51,8 +58,16 @@ class event_loop {
     /// Set once it is being sent.
     std::unique_ptr<transfer> sending{};
     clock::time_point sent_at{};
+    /// For a read: when to send a copy, and then that copy.
+    clock::time_point hedge_at = clock::time_point::max();
+    std::unique_ptr<transfer> copy{};
+    bool was_hedged = false;
     /// The reply's body, where the fault mode has answered.
     std::string answered{};
+  };
+  struct loser {
+    std::unique_ptr<transfer> sending;
+    clock::time_point due;
   };
   using flight_list = std::list<flight>;
 
@@ -60,6 +75,18 @@ class event_loop {
   /// Starts or ends what is due, and returns when to look again.
   clock::time_point advance(clock::time_point now);
   void launch(flight_list::iterator waiting, clock::time_point now);
+  /// A transfer of the exchange, which libcurl has been given. Throws if it cannot be signed.
+  std::unique_ptr<transfer> send(const exchange& wanted,
+                                 std::shared_ptr<const credentials> identity, timestamp time,
+                                 std::chrono::milliseconds correction);
+  void hedge(flight& slow);
+  /// Ends a transfer whose reply is not wanted.
+  void drop(std::unique_ptr<transfer>& unwanted);
+  /// Lets the copy that has lost run to its end if it can, so that its connection serves the next.
+  void drain_loser(flight& won);
+  /// Drops those that `is_over` accepts, and returns how many they were.
+  std::size_t end_losers(function_ref<bool(const loser&)> is_over);
+  void take_reply(flight_list::iterator one, CURLcode code);
   void send_through_faults(flight_list::iterator waiting);
   void detach(flight& one);
   void finish(flight_list& from, flight_list::iterator one, reply answer);
@@ -72,7 +99,8 @@ class event_loop {
   process_mark made_in_;
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_;
   std::mutex replacing_multi_;
-  flight_list waiting_, sending_, finished_;
+  flight_list waiting_, sharing_, sending_, finished_;
+  std::list<loser> losers_;
   std::vector<std::unique_ptr<transfer>> idle_;
   timestamp last_used_{};
   /// When the last turn stopped driving libcurl.

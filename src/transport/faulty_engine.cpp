@@ -1,6 +1,7 @@
 #include "transport/faulty_engine.hpp"
 
 #include "monotable/detail/schema/entity_rules.hpp"
+#include "operation/session.hpp"
 #include "request/request_body.hpp"
 #include "schema/item_reading.hpp"
 #include "value/text.hpp"
@@ -11,20 +12,12 @@ namespace {
 
 constexpr std::size_t longest_lag_in_requests = 20;
 
-bool is_single_write(std::string_view operation) {
-  return operation == "PutItem" || operation == "UpdateItem" || operation == "DeleteItem";
-}
-
 bool is_page_read(std::string_view operation) {
   return operation == "Query" || operation == "Scan";
 }
 
 bool reads_items(std::string_view operation) {
   return is_page_read(operation) || operation.contains("GetItem");
-}
-
-bool writes_items(std::string_view operation) {
-  return is_single_write(operation) || operation.contains("WriteItem");
 }
 
 /// `members` are JSON, without the braces.

@@ -77,6 +77,7 @@ service_access::service_access(const client_setup& setup)
   operations.max_conflict_attempts = options.max_conflict_attempts;
   operations.max_fan_out = options.max_fan_out;
   operations.allow_scans = options.allow_scans;
+  operations.items.most_bytes = options.cache_bytes;
   operations.supports_multi_attribute_keys = engine == nullptr;
   operations.remembers_tokens = engine == nullptr || options.faults;
   if (stored_keys) operations.keys = std::make_shared<keyring>(*stored_keys);

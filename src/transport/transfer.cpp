@@ -106,6 +106,12 @@ reply transfer::interrupt(error reason) const {
           .failure = std::move(reason)};
 }
 
+bool transfer::has_sent(std::size_t body_bytes) const {
+  curl_off_t sent = 0;
+  curl_easy_getinfo(handle(), CURLINFO_SIZE_UPLOAD_T, &sent);
+  return http_.was_sent() && std::cmp_equal(sent, body_bytes);
+}
+
 void transfer::observe_date() {
   const http_handle::received& received = http_.reply();
   // The header changes once a second, so most replies need no parsing.

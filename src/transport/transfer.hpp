@@ -30,6 +30,8 @@ class transfer {
   [[nodiscard]] reply interrupt(error reason) const;
 
   [[nodiscard]] reply time_out() const;
+  /// Whether all of a body of this size has gone out, so that libcurl will not read it again.
+  [[nodiscard]] bool has_sent(std::size_t body_bytes) const;
 
  private:
   [[nodiscard]] url_parts url_of(aws_service service, const credentials& identity) const;

@@ -20,6 +20,23 @@ function testOnShop(name, body) {
 
 const fails = (call, code, field) => assert.rejects(call, { code, ...(field && { field }) });
 
+test("gets can be gathered and cached", async () => {
+  await using db = await mt.open({ schema, local: ":memory:", gatherGets: true, hedgeReads: true });
+  const { Customer } = db.entities;
+  const keys = Array.from({ length: 40 }, (_, i) => ({ customer_id: `c${i}` }));
+  await Customer.createAll(keys.map((key) => ({ ...key, email: key.customer_id })));
+  const found = await Promise.all(keys.map((key) => Customer.get(key, { maxAge: 60_000 })));
+  assert.deepEqual(
+    found.map((one) => one.email),
+    keys.map((key) => key.customer_id),
+  );
+  const usage = {};
+  assert.deepEqual(await Customer.get(keys[0], { maxAge: 60_000, usage }), found[0]);
+  assert.deepEqual([usage.requests, usage.cacheHits], [0, 1]);
+  await Customer.delete(keys[0]);
+  assert.equal(await Customer.get(keys[0], { maxAge: 60_000 }), undefined);
+});
+
 testOnShop(
   "writes keep index keys, claims, counts and revisions",
   async (db, { Customer, Order }) => {

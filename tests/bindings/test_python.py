@@ -40,6 +40,14 @@ class Blocking(Checks, unittest.TestCase):
         )
         self.customers.create({**ANN, "email": "ann@example.com"})
 
+    def test_a_get_can_come_from_the_cache(self):
+        first = self.customers.get(ANN, max_age=60)
+        used = mt.Usage()
+        self.assertEqual(self.customers.get(ANN, max_age=60, usage=used), first)
+        self.assertEqual((used.requests, used.cache_hits), (0, 1))
+        self.orders.create({**ANN, "total": 120})
+        self.assertEqual(self.customers.get(ANN, max_age=60)["open_orders"], 1)
+
     def test_writes_keep_keys_claims_and_counts(self):
         order = self.orders.create({**ANN, "total": 120})
         self.assertEqual(self.customers.get({"email": "ann@example.com"})["open_orders"], 1)

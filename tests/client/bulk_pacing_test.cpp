@@ -97,8 +97,9 @@ TEST(BulkPacing, HoldsToABudgetByWhatDynamoDbReports) {
   simulation reads;
   const auto keys = std::views::iota(0, 5000) |
                     std::views::transform([](int number) { return std::tuple("c", "o", number); });
-  reads.run(mt::get_all<lines>(keys).capacity_per_second(250),
-            [] { return std::pair(200, R"({"ConsumedCapacity":[{"CapacityUnits":50}]})"); });
+  reads.run(mt::get_all<lines>(keys).capacity_per_second(250), [] {
+    return std::pair(200, R"({"Responses":{},"ConsumedCapacity":[{"CapacityUnits":50}]})");
+  });
   EXPECT_NEAR(reads.time.count(), 10'000, 500);
 }
 

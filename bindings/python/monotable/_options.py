@@ -32,6 +32,9 @@ class OpenOptions(TypedDict, total=False):
     keyring: str | PathLike[str] | None
     cursor_secrets: Sequence[str]
     allow_scans: bool
+    gather_gets: bool
+    hedge_reads: bool
+    cache_bytes: int
     max_attempts: int
     max_fan_out: int
     #: In seconds, for each attempt.
@@ -59,6 +62,8 @@ class OnceOptions(CallOptions, total=False):
 
 class GetOptions(CallOptions, Generic[Name], total=False):
     consistent: bool
+    #: For a get: accepts an item from the cache that is up to this many seconds old.
+    max_age: float
     #: The result then has only these fields.
     select: Sequence[Name]
 

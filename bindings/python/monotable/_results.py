@@ -92,5 +92,7 @@ class Usage(SimpleNamespace):
     read_units = 0.0
     write_units = 0.0
     items_read = 0
+    hedges = 0
+    cache_hits = 0
     #: How many items' cascades or copies were left for `settle`.
     unsettled = 0

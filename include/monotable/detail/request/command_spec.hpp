@@ -58,6 +58,8 @@ struct get_spec {
   /// Finds the item by a unique field and its scope, given here, instead of by its key.
   item unique_fields;
   bool consistent = false;
+  /// Zero if it is not to come from the cache.
+  std::chrono::milliseconds max_age{};
   std::vector<path> chosen;
   raw_parameters parameters;
 };

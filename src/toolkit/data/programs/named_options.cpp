@@ -1,5 +1,7 @@
 #include "toolkit/data/programs/named_options.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include "value/attempt.hpp"
 
 namespace monotable::toolkit::data {
@@ -46,8 +48,16 @@ std::optional<double> named_options::take_number(std::string_view name) {
   });
 }
 
+std::optional<std::chrono::milliseconds> named_options::take_duration(std::string_view name) {
+  return take_number(name).transform([this](double amount) {
+    constexpr double longest = 1e12;
+    const double millis = spoken_ == language::python ? amount * 1000 : amount;
+    return std::chrono::milliseconds(std::llround(std::clamp(millis, 0.0, longest)));
+  });
+}
+
 std::optional<std::size_t> named_options::take_count(std::string_view name) {
-  return take_as(name, {.kind = field_kind::integer, .most = INT32_MAX})
+  return take_as(name, {.kind = field_kind::integer, .most = std::uint64_t{1} << 53U})
       .transform([](const value& number) {
         return static_cast<std::size_t>(number.as_number().to_double());
       });

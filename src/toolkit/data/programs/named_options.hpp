@@ -20,6 +20,8 @@ class named_options {
   std::optional<bool> take_flag(std::string_view name);
   std::optional<std::string> take_text(std::string_view name);
   std::optional<double> take_number(std::string_view name);
+  /// JavaScript gives it in milliseconds, and Python in seconds.
+  std::optional<std::chrono::milliseconds> take_duration(std::string_view name);
   /// A whole number that is not negative.
   std::optional<std::size_t> take_count(std::string_view name);
   /// At least one.

@@ -1,6 +1,5 @@
 #include "toolkit/data/programs/program_client.hpp"
 
-#include <cmath>
 #include <filesystem>
 #include "toolkit/data/programs/program_reply.hpp"
 #include "value/attempt.hpp"
@@ -62,16 +61,6 @@ class program_job final : public async_job {
   program_client::reply_handler handler_;
 };
 
-/// JavaScript gives times in milliseconds, and Python in seconds.
-std::optional<std::chrono::milliseconds> take_duration(named_options& options,
-                                                       std::string_view name) {
-  return options.take_number(name).transform([&options](double amount) {
-    constexpr double longest = 1e12;
-    const double millis = options.spoken() == language::python ? amount * 1000 : amount;
-    return std::chrono::milliseconds(std::llround(std::clamp(millis, 0.0, longest)));
-  });
-}
-
 /// An empty one most likely comes from a variable that is not set, and must not mean the default.
 std::string take_setting(named_options& options, std::string_view name) {
   const std::optional<std::string> text = options.take_text(name);
@@ -91,12 +80,15 @@ client_options take_client_options(named_options& options, const table& home) {
   chosen.proxy = take_setting(options, "proxy");
   chosen.keyring = take_setting(options, "keyring");
   chosen.allow_scans = options.take_flag("allow_scans").value_or(chosen.allow_scans);
+  chosen.gather_gets = options.take_flag("gather_gets").value_or(false);
+  chosen.hedge_reads = options.take_flag("hedge_reads").value_or(false);
+  chosen.cache_bytes = options.take_count("cache_bytes").value_or(chosen.cache_bytes);
   chosen.cursor_secrets = options.take_texts("cursor_secrets").value_or(chosen.cursor_secrets);
   chosen.max_fan_out = options.take_count("max_fan_out").value_or(chosen.max_fan_out);
   chosen.request_timeout =
-      take_duration(options, "request_timeout").value_or(chosen.request_timeout);
+      options.take_duration("request_timeout").value_or(chosen.request_timeout);
   if (const auto attempts = options.take_count("max_attempts"))
-    chosen.max_attempts = static_cast<int>(*attempts);
+    chosen.max_attempts = static_cast<int>(std::min<std::size_t>(*attempts, INT32_MAX));
   if (const auto seed = options.take_count("faults")) chosen.faults = fault_mode{.seed = *seed};
   return chosen;
 }
@@ -196,8 +188,7 @@ void program_client::submit(value json, call_options limits, const reply_handler
   const bool only_shows = json.as_map().contains("show");
   const bool wants_usage = json.as_map().contains("usage");
   program_request request(std::move(json), spoken_);
-  const std::optional<std::chrono::milliseconds> timeout =
-      take_duration(request.options, "timeout");
+  const std::optional<std::chrono::milliseconds> timeout = request.options.take_duration("timeout");
   program_command command = command_from(*schema_, std::move(request));
   if (only_shows) {
     handler(shown_reply(show(client.get(), command.reference()).value()));

@@ -209,6 +209,8 @@ void write_usage(json_writer& out, const usage& used, language spoken) {
   write_count_if_any(out, spoken, "requests", used.requests);
   write_count_if_any(out, spoken, "retries", used.retries);
   write_count_if_any(out, spoken, "items_read", used.items_read);
+  write_count_if_any(out, spoken, "hedges", used.hedges);
+  write_count_if_any(out, spoken, "cache_hits", used.cache_hits);
   write_count_if_any(out, spoken, "unsettled", used.unsettled);
   out.key(spelt_in(spoken, "read_units")).raw(decimal(used.read_units).to_string());
   out.key(spelt_in(spoken, "write_units")).raw(decimal(used.write_units).to_string());

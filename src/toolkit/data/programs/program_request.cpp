@@ -86,6 +86,7 @@ bulk_limits take_limits(named_options& options) {
 
 void take_get_options(get_spec& get, named_options& options) {
   get.consistent = options.take_flag("consistent").value_or(false) || get.consistent;
+  get.max_age = options.take_duration("max_age").value_or(get.max_age);
   if (const auto fields = options.take_texts("select")) {
     get.chosen.clear();
     for (const std::string& name : *fields)
