@@ -3,6 +3,13 @@ add_compile_options(-Wno-missing-field-initializers)
 add_executable(bench_monotable monotable_client.cpp)
 target_link_libraries(bench_monotable PRIVATE monotable::monotable)
 
+add_executable(bench_busy busy_client.cpp)
+target_link_libraries(bench_busy PRIVATE monotable::monotable)
+target_link_options(bench_busy PRIVATE LINKER:--wrap=pthread_mutex_lock)
+
+add_executable(bench_curl curl_client.cpp)
+target_link_libraries(bench_curl PRIVATE CURL::libcurl OpenSSL::SSL)
+
 add_executable(bench_upkeep upkeep.cpp)
 target_link_libraries(bench_upkeep PRIVATE monotable::toolkit)
 

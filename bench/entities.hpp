@@ -2,7 +2,7 @@
 
 #include <monotable/monotable.hpp>
 
-#include "workload.hpp"
+#include "samples.hpp"
 
 namespace mt = monotable;
 

@@ -5,6 +5,7 @@
 
 #include "entities.hpp"
 #include "turns.hpp"
+#include "workload.hpp"
 
 template <>
 struct nlohmann::adl_serializer<mt::timestamp> {

@@ -3,7 +3,8 @@
 #include <fstream>
 #include <iostream>
 
-#include "entities.hpp"
+#include <format>
+#include "many.hpp"
 #include "support/certificate.hpp"
 #include "value/compression.hpp"
 #include "wire/json_document.hpp"
@@ -14,13 +15,24 @@ std::string item_of(const mt::command auto& put) {
   return mt::detail::json_document(mt::show(put).value().body)["Item"].to_json();
 }
 
-std::string page_of(int count, const std::string& last = {}) {
+/// The items as the elements of a JSON array.
+template <const auto& Entity>
+std::string items_of(const auto& values) {
   std::string items;
-  for (const Order& order : make_orders(count))
-    items += (items.empty() ? "" : ",") + item_of(mt::put<orders>(order));
-  const std::string size = std::to_string(count + (last.empty() ? 0 : 1));
-  return R"({"Count":)" + size + R"(,"Items":[)" + items + (last.empty() ? "" : ",") + last +
-         R"(],"ScannedCount":)" + size + "}";
+  for (const auto& one : values)
+    items += (items.empty() ? "" : ",") + item_of(mt::put<Entity>(one));
+  return items;
+}
+
+std::string page_of(const std::string& items, int count) {
+  return std::format(R"({{"Count":{0},"Items":[{1}],"ScannedCount":{0}}})", count, items);
+}
+
+std::string page_of(int count) { return page_of(items_of<orders>(make_orders(count)), count); }
+
+std::string batch_of(std::string_view scenario, const std::string& items) {
+  return std::format(R"({{"Responses":{{"bench.{}":[{}]}},"UnprocessedKeys":{{}}}})", scenario,
+                     items);
 }
 
 }  // namespace
@@ -52,10 +64,17 @@ int main(int /*argc*/, char** argv) try {
   save("query-1mb", query, page_of(2000));
   save("scan", query,
        R"({"LastEvaluatedKey":{"pk":{"S":"a"},"sk":{"S":"b"}},)" + page_of(2000).substr(1));
-  save("collection", query, page_of(20, customer));
+  save("collection", query, page_of(items_of<orders>(make_orders(20)) + "," + customer, 21));
   save("transaction", put_three(make_orders(3)), "{}");
   for (const char* scenario : {"batch", "bulk-slow"})
     save(scenario, mt::put_all<orders>(make_orders(25)), R"({"UnprocessedItems":{}})");
+  save("read", mt::get_all<orders>(keys_of(make_orders(25))),
+       batch_of("read", items_of<orders>(make_orders(25))));
+  save("gather", get, batch_of("gather", items_of<orders>(make_orders(100))));
+  save("query-track", query, page_of(items_of<tracks>(make_tracks(100)), 100));
+  save("batch-track", mt::put_all<tracks>(make_tracks(25)), R"({"UnprocessedItems":{}})");
+  save("read-track", mt::get_all<tracks>(keys_of(make_tracks(25))),
+       batch_of("read-track", items_of<tracks>(make_tracks(25))));
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

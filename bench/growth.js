@@ -39,7 +39,6 @@ const itemCommands = [
   "--schema new.yaml migrate up --dry-run",
   "--schema new.yaml migrate up",
   "--schema new.yaml migrate down --yes",
-  "--schema new.yaml audit --repair",
 ];
 
 /**
@@ -106,7 +105,7 @@ export async function measureGrowth(build, folder) {
       if (command === load && commands !== itemCommands) return;
       const name = command
         .replace(/^--schema \S+ /, "")
-        .match(/^[a-z]+( (diff|up|down)\b)?|--(where|dry-run|repair)/g);
+        .match(/^[a-z]+( (diff|up|down)\b)?|--(where|dry-run)/g);
       printRow([
         name?.join(" ") ?? "",
         count,

@@ -3,7 +3,8 @@
 #include <latch>
 #include <ranges>
 
-#include "entities.hpp"
+#include "many.hpp"
+#include "workload.hpp"
 
 namespace {
 
@@ -60,13 +61,46 @@ int main(int argc, char** argv) try {
                        [] { mt::client::local().value().run(mt::create_table(shop)).value(); }),
            0;
   }
-  const auto db =
-      mt::client::connect({.table_names = {{"Shop", run.table()}}, .endpoint = run.url}).value();
+  const auto db = mt::client::connect({.table_names = {{"Shop", run.table()}},
+                                       .endpoint = run.url,
+                                       .gather_gets = run.is("gather")})
+                      .value();
   const Order order = make_order(run.scenario, 0);
   const std::vector<Order> some = make_orders(25);
   const auto time = [&](auto make, auto check) { measure(db, run.count, depth, make, check); };
   const auto is_whole = [](const Order& found) { return found.lines.size() == 3; };
 
+  const auto time_many = [&] < const auto & Entity > (const auto& values) {
+    const key_list keys = keys_of(values);
+    if (run.is("query"))
+      time([&] { return mt::query<Entity>(std::get<0>(keys.front())); },
+           [](const auto& page) { return page.items.size() >= 100; });
+    if (run.is("batch"))
+      time([&] { return mt::put_all<Entity>(std::span(values)); },
+           [](std::size_t written) { return written == 25; });
+    if (run.is("read"))
+      time([&] { return mt::get_all<Entity>(std::span(keys)); },
+           [](const auto& found) { return found.at(24).has_value(); });
+  };
+
+  if (run.is_on_tracks()) {
+    time_many.operator()<tracks>(make_tracks(25));
+  } else {
+    time_many.operator()<orders>(some);
+  }
+  if (run.is("gather")) {
+    const std::vector<Order> hundred = make_orders(100);
+    std::atomic<std::size_t> next = 0;
+    time([&] { return mt::get<orders>(order.customer_id, hundred[next++ % 100].order_id); },
+         [&](const auto& found) { return is_whole(found.value()); });
+  }
+  if (run.is("cached"))
+    time(
+        [&] {
+          return mt::get<orders>(order.customer_id, order.order_id)
+              .max_age(std::chrono::minutes(1));
+        },
+        [&](const auto& found) { return is_whole(found.value()); });
   if (run.is("get"))
     time([&] { return mt::get<orders>(order.customer_id, order.order_id); },
          [&](const auto& found) { return is_whole(found.value()); });
@@ -75,18 +109,12 @@ int main(int argc, char** argv) try {
          [](const auto& found) { return found.has_value(); });
   if (run.is("put")) time([&] { return mt::put<orders>(order); }, is_whole);
   if (run.is("update")) time([&] { return mark_paid(order); }, is_whole);
-  if (run.is("query"))
-    time([&] { return mt::query<orders>(order.customer_id); },
-         [](const auto& page) { return page.items.size() >= 100; });
   if (run.is("collection"))
     time([&] { return mt::collection<customers, orders>(order.customer_id); },
          [](const auto& page) { return page.items.size() == 21; });
   if (run.is("transaction"))
     time([&] { return put_three(some); },
          [&](const auto& stored) { return is_whole(std::get<2>(stored)); });
-  if (run.is("batch"))
-    time([&] { return mt::put_all<orders>(std::span(some)); },
-         [](std::size_t written) { return written == 25; });
   if (run.is("backfill")) report_each(run.count, [&] { backfill_serially(db); });
   if (run.is("bulk"))
     measure_bulk(

@@ -55,7 +55,9 @@ def through_monotable() -> Operations:
 def through_boto3() -> Operations:
     import boto3
 
-    resource = boto3.resource("dynamodb", "us-east-1", endpoint_url=endpoint)
+    resource = boto3.resource(
+        "dynamodb", "us-east-1", endpoint_url=endpoint, verify=f"{sys.argv[5]}/server.pem"
+    )
     table = resource.Table(f"bench.{scenario}")
     placed_at = "2027-01-02T00:00:00.000Z"
     key = {"pk": f"CUSTOMER#{KEY['customer_id']}", "sk": f"ORDER#{KEY['order_id']}"}

@@ -9,6 +9,7 @@
 #include <map>
 #include <thread>
 
+#include <random>
 #include "tls_http.hpp"
 
 namespace {
@@ -21,6 +22,12 @@ std::string_view backfill_reply(std::string_view scenario, std::string_view requ
   if (!request.contains("_20120810.Scan")) return "backfill-other";
   return scenario.starts_with("backfill-long") && pages++ % 200 < 192 ? "backfill-page"
                                                                       : "backfill-last-page";
+}
+
+/// One reply in 100 takes 100 ms, and the rest 3.
+void wait_with_tail() {
+  thread_local std::minstd_rand random(std::random_device{}());
+  std::this_thread::sleep_for(std::chrono::milliseconds(random() % 100 == 0 ? 100 : 3));
 }
 
 void serve(SSL_CTX* context, int socket, const replies& by_scenario) {
@@ -37,6 +44,10 @@ void serve(SSL_CTX* context, int socket, const replies& by_scenario) {
     constexpr std::size_t longest_head_request = 1500;
     if (request.size() < longest_head_request && request.contains("$mt#schema#head"))
       scenario = "backfill-other";
+    if (scenario == "tail") wait_with_tail();
+    if (scenario == "tail" || scenario == "cached" ||
+        (scenario == "gather" && request.contains("_20120810.GetItem")))
+      scenario = "get";
     const auto reply = scenario.starts_with("backfill")
                            ? by_scenario.find(backfill_reply(scenario, request))
                            : by_scenario.find(scenario);

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 
-/** @typedef {{ cpu: number, wall: number, peakKib: number, totalMs: number }} Figures */
+/** @typedef {Record<string, number>} Figures What a client prints, and `totalMs`. */
 
 /** @param {number[]} values */
 export const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
@@ -28,6 +28,9 @@ export function printRow(cells) {
     `| ${cells.map((cell) => (typeof cell === "number" ? show(cell) : cell)).join(" | ")} |`,
   );
 }
+
+/** @param {number} ratio */
+export const times = (ratio) => `${ratio.toFixed(1)}x`;
 
 /** @param {string} title @param {string[]} columns */
 export function printHeader(title, columns) {
@@ -88,7 +91,8 @@ export async function startRig(build) {
   }).trim();
   fs.writeFileSync(`${fixtures}/certs/${hash}.0`, certificate);
 
-  const server = spawn("taskset", ["-c", "0", `${build}/bench/bench_replay_server`, fixtures], {
+  let cores = "0";
+  const server = spawn("taskset", ["-c", cores, `${build}/bench/bench_replay_server`, fixtures], {
     stdio: ["pipe", "pipe", "inherit"],
   });
   const url = `https://127.0.0.1:${String(await once(server.stdout, "data")).trim()}`;
@@ -105,7 +109,7 @@ export async function startRig(build) {
   };
 
   /**
-   * Runs a client on the server's core.
+   * Runs a client on the server's cores.
    * @param {string[]} client @param {string} scenario @param {number} count @param {string[]} more
    * @returns {Figures}
    */
@@ -113,10 +117,16 @@ export async function startRig(build) {
     const start = performance.now();
     const output = execFileSync(
       "taskset",
-      ["-c", "0", ...client, url, scenario, String(count), fixtures, ...more],
+      ["-c", cores, ...client, url, scenario, String(count), fixtures, ...more],
       { env, encoding: "utf8" },
     );
     return { ...JSON.parse(output), totalMs: performance.now() - start };
   }
-  return { run, env, url, fixtures, stop: () => server.stdin.end() };
+
+  /** @param {string} chosen As `taskset` spells them. */
+  function useCores(chosen) {
+    cores = chosen;
+    execFileSync("taskset", ["-a", "-p", "-c", cores, String(server.pid)]);
+  }
+  return { run, useCores, env, url, fixtures, stop: () => server.stdin.end() };
 }

@@ -4,10 +4,11 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import { measureBackfill } from "./backfill.js";
+import { measureBusyService } from "./busy.js";
 import { measureCommandLine } from "./command_line.js";
 import { measureDesign } from "./design.js";
 import { measureGrowth } from "./growth.js";
-import { interleave, printHeader, printRow, startRig } from "./rig.js";
+import { interleave, printHeader, printRow, startRig, times } from "./rig.js";
 
 const [build, sdkBuild, ...chosen] = process.argv.slice(2);
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -17,6 +18,7 @@ const { run } = rig;
 const ours = [`${build}/bench/bench_monotable`];
 const core = [`${sdkBuild}/bench_sdk_core`];
 const floor = [`${build}/bench/bench_floor_client`];
+const curl = [`${build}/bench/bench_curl`];
 const electrodb = ["node", `${root}bench/electrodb_client.js`];
 const full = fs.existsSync(`${sdkBuild}/bench_sdk_full`) ? [[`${sdkBuild}/bench_sdk_full`]] : [];
 
@@ -34,10 +36,10 @@ const shapes = {
   "put-300kb": 300,
   collection: 2000,
   transaction: 3000,
+  "query-track": 300,
+  "batch-track": 800,
+  "read-track": 800,
 };
-
-/** @param {number} ratio */
-const times = (ratio) => `${ratio.toFixed(1)}x`;
 
 /** @type {Record<string, () => void>} */
 const sections = {
@@ -46,23 +48,22 @@ const sections = {
       "",
       "monotable",
       "SDK core",
+      "bare libcurl",
       "floor",
-      "ElectroDB",
       ...full.map(() => "full SDK"),
       "against SDK core",
     ]);
-    for (const [scenario, count] of Object.entries(main)) {
-      const clients = [ours, core, floor, electrodb, ...full];
+    for (const [scenario, count] of Object.entries({ ...main, read: 1500 })) {
+      const clients = [ours, core, curl, floor, ...(scenario in main ? full : [])];
       const cpu = interleave(
-        5,
-        clients.map(
-          (client) => () =>
-            run(client, scenario, client === electrodb ? Math.ceil(count / 6) : count).cpu,
-        ),
+        7,
+        clients.map((client) => () => run(client, scenario, count).cpu),
       );
       printRow([scenario, ...cpu, times(cpu[1] / cpu[0])]);
     }
   },
+
+  busy: () => measureBusyService(build, core, rig),
 
   bindings() {
     const packages = `${build}/bindings`;
@@ -204,7 +205,7 @@ const sections = {
       "-rhE",
       "^#include <[a-z_]+>$",
       `${root}include`,
-      `${root}bench/workload.hpp`,
+      `${root}bench/samples.hpp`,
     ]);
     fs.writeFileSync(`${rig.fixtures}/headers.cpp`, includes);
     printHeader("Compiling 5 entities and 20 operations at -O0, in seconds", [

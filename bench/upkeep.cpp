@@ -7,6 +7,7 @@
 
 #include "entities.hpp"
 #include "turns.hpp"
+#include "workload.hpp"
 
 namespace {
 

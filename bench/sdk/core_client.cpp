@@ -10,6 +10,7 @@
 #include <aws/core/utils/UUID.h>
 #include <aws/core/utils/json/JsonSerializer.h>
 
+#include <format>
 #include <iostream>
 #include "common.hpp"
 
@@ -120,7 +121,7 @@ std::int64_t number_at(const JsonView& item, const char* name) {
   return std::stoll(item.GetObject(name).GetString("N"));
 }
 
-Order decode(const JsonView& item) {
+Order decode_order(const JsonView& item) {
   const JsonView address = item.GetObject("address").GetObject("M");
   Order order{text_at(item, "customer_id"),
               text_at(item, "order_id"),
@@ -144,6 +145,105 @@ Order decode(const JsonView& item) {
   return order;
 }
 
+JsonValue key_of(const Track& track) {
+  return std::move(object("pk", text("DEVICE#" + track.device_id))
+                       .WithObject("sk", text("TRACK#" + track.track_id)));
+}
+
+JsonValue floating(double content) {
+  return std::move(JsonValue().WithString("N", std::format("{}", content)));
+}
+
+JsonValue encode(const Track& track) {
+  json_array points(track.points.size());
+  for (std::size_t i = 0; i < track.points.size(); ++i) {
+    json_array point(track.points[i].size());
+    for (std::size_t j = 0; j < point.GetLength(); ++j) point[j] = floating(track.points[i][j]);
+    points[i] = array("L", std::move(point));
+  }
+  json_array cells(track.cells.size());
+  std::size_t position = 0;
+  for (const std::int64_t cell : track.cells) cells[position++].AsString(std::to_string(cell));
+  json_array sensors(track.sensors.size());
+  position = 0;
+  for (const std::string& sensor : track.sensors) sensors[position++].AsString(sensor);
+
+  JsonValue item = key_of(track);
+  item.WithObject("_type", text("Track"))
+      .WithObject("device_id", text(track.device_id))
+      .WithObject("track_id", text(track.track_id))
+      .WithObject("length_km", floating(track.length_km))
+      .WithObject("points", array("L", std::move(points)))
+      .WithObject("cells", array("NS", std::move(cells)))
+      .WithObject("sensors", array("SS", std::move(sensors)));
+  return item;
+}
+
+Track decode_track(const JsonView& item) {
+  Track track{text_at(item, "device_id"), text_at(item, "track_id"),
+              std::stod(item.GetObject("length_km").GetString("N"))};
+  const auto points = item.GetObject("points").GetArray("L");
+  for (std::size_t i = 0; i < points.GetLength(); ++i) {
+    const auto point = points[i].GetArray("L");
+    std::vector<double>& read = track.points.emplace_back();
+    for (std::size_t j = 0; j < point.GetLength(); ++j)
+      read.push_back(std::stod(point[j].GetString("N")));
+  }
+  const auto cells = item.GetObject("cells").GetArray("NS");
+  for (std::size_t i = 0; i < cells.GetLength(); ++i)
+    track.cells.insert(std::stoll(cells[i].AsString()));
+  const auto sensors = item.GetObject("sensors").GetArray("SS");
+  for (std::size_t i = 0; i < sensors.GetLength(); ++i) track.sensors.insert(sensors[i].AsString());
+  return track;
+}
+
+JsonView view(const Aws::Client::JsonOutcome& outcome) {
+  return outcome.GetResult().GetPayload().View();
+}
+
+/// Pages and batches of the entity whose marker is `type`.
+template <class Value>
+void measure_many(const core_client& client, const run_settings& run,
+                  const std::vector<Value>& some, std::string_view type,
+                  Value (*decode)(const JsonView&)) {
+  const std::string table = run.table();
+  const auto decode_all = [&](const Aws::Utils::Array<JsonView>& items) {
+    std::vector<Value> page;
+    page.reserve(items.GetLength());
+    for (std::size_t i = 0; i < items.GetLength(); ++i) {
+      if (text_at(items[i], "_type") == type) page.push_back(decode(items[i]));
+    }
+    expect(page.size() >= 20, "items");
+  };
+  const auto query = [&] {
+    const auto outcome = client.call(
+        "Query", JsonValue()
+                     .WithString("TableName", table)
+                     .WithString("KeyConditionExpression", "pk = :p AND begins_with(sk, :s)")
+                     .WithObject("ExpressionAttributeValues",
+                                 std::move(object(":p", text("CUSTOMER#customer-000042"))
+                                               .WithObject(":s", text("ORDER#")))));
+    decode_all(view(outcome).GetArray("Items"));
+  };
+  const auto write = [&] {
+    json_array writes(some.size());
+    for (std::size_t i = 0; i < some.size(); ++i)
+      writes[i] = object("PutRequest", object("Item", encode(some[i])));
+    client.call("BatchWriteItem", object("RequestItems", array(table.c_str(), std::move(writes))));
+  };
+  const auto read = [&] {
+    json_array keys(some.size());
+    for (std::size_t i = 0; i < some.size(); ++i) keys[i] = key_of(some[i]);
+    const auto outcome =
+        client.call("BatchGetItem",
+                    object("RequestItems", object(table.c_str(), array("Keys", std::move(keys)))));
+    decode_all(view(outcome).GetObject("Responses").GetArray(table));
+  };
+  if (run.is("query") || run.is("collection")) report_each(run.count, query);
+  if (run.is("batch")) report_each(run.count, write);
+  if (run.is("read")) report_each(run.count, read);
+}
+
 void measure(const run_settings& run) {
   const core_client client(run);
   const Order order = make_order(run.scenario, 0);
@@ -151,16 +251,13 @@ void measure(const run_settings& run) {
   const auto body = [table = run.table()] {
     return std::move(JsonValue().WithString("TableName", table));
   };
-  const auto view = [](const Aws::Client::JsonOutcome& outcome) {
-    return outcome.GetResult().GetPayload().View();
-  };
   const auto time = [&run](const char* scenario, auto operation) {
     if (run.is(scenario)) report_each(run.count, operation);
   };
 
   time("get", [&] {
     expect(
-        decode(
+        decode_order(
             view(client.call("GetItem", body().WithObject("Key", key_of(order)))).GetObject("Item"))
                 .lines.size() == 3,
         "get");
@@ -185,27 +282,10 @@ void measure(const run_settings& run) {
                                   .WithObject(":t", text(iso_time(order)))
                                   .WithObject(":n", number(100))
                                   .WithObject(":p", text("STATUS#paid"))));
-    expect(
-        decode(view(client.call("UpdateItem", request)).GetObject("Attributes")).lines.size() == 3,
-        "update");
+    expect(decode_order(view(client.call("UpdateItem", request)).GetObject("Attributes"))
+                   .lines.size() == 3,
+           "update");
   });
-  const auto query = [&] {
-    const auto outcome = client.call(
-        "Query", body()
-                     .WithString("KeyConditionExpression", "pk = :p AND begins_with(sk, :s)")
-                     .WithObject("ExpressionAttributeValues",
-                                 std::move(object(":p", text("CUSTOMER#" + order.customer_id))
-                                               .WithObject(":s", text("ORDER#")))));
-    const auto items = view(outcome).GetArray("Items");
-    std::vector<Order> page;
-    page.reserve(items.GetLength());
-    for (std::size_t i = 0; i < items.GetLength(); ++i) {
-      if (text_at(items[i], "_type") == "Order") page.push_back(decode(items[i]));
-    }
-    expect(page.size() >= 20, "query");
-  };
-  time("query", query);
-  time("collection", query);
   time("transaction", [&] {
     json_array actions(3);
     for (std::size_t i = 0; i < 3; ++i)
@@ -214,13 +294,11 @@ void measure(const run_settings& run) {
                 array("TransactItems", std::move(actions))
                     .WithString("ClientRequestToken", Aws::Utils::UUID::PseudoRandomUUID()));
   });
-  time("batch", [&] {
-    json_array writes(some.size());
-    for (std::size_t i = 0; i < some.size(); ++i)
-      writes[i] = object("PutRequest", object("Item", encode(some[i])));
-    client.call("BatchWriteItem",
-                object("RequestItems", array(run.table().c_str(), std::move(writes))));
-  });
+  if (run.is_on_tracks()) {
+    measure_many(client, run, make_tracks(25), "Track", decode_track);
+  } else {
+    measure_many(client, run, some, "Order", decode_order);
+  }
 }
 
 }  // namespace
