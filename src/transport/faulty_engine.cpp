@@ -29,6 +29,16 @@ engine_reply failure_reply(std::string_view type, std::string_view members = {})
   return {400, out.close_object().take()};
 }
 
+/// A write's condition can hold the time. It is left out, or the second in which a write is made
+/// would decide whether it counts as the retry of one that was lost.
+std::size_t hash_for_retries(std::string_view operation, const std::string& body,
+                             const json_document& json) {
+  const std::hash<std::string> hash;
+  if (!is_single_write(operation) || !json["ExpressionAttributeValues"]) return hash(body);
+  const raw_parameters no_values{{"ExpressionAttributeValues", "{}"}};
+  return hash(with_parameters(body, no_values));
+}
+
 /// The `RequestItems` of a batch, with those entries of each table that `is_taken` accepts.
 std::string batch_part(json_node tables, function_ref<bool(std::size_t)> is_taken) {
   json_writer out;
@@ -82,7 +92,7 @@ engine_reply faulty_engine::answer(std::string_view target, const std::string& b
   if (happens(mode_.expiry_sweeps)) {
     for (const auto& entry : sweep_starts_) sweep_expired(entry.first);
   }
-  const std::size_t hash = std::hash<std::string>()(body);
+  const std::size_t hash = hash_for_retries(asked.operation, body, asked.json);
   const bool is_retry = failed_.erase(hash) > 0;
   if (std::optional<engine_reply> refusal = is_retry ? std::nullopt : refusal_of(asked)) {
     failed_.insert(hash);
