@@ -92,8 +92,10 @@ run_lint() {
     2> >(grep -v 'warnings\? generated' >&2)
   configure_sdk_bench
   configure_traced_example
+  # CMake names no standard where GCC's default will do, and clang's default is older.
   printf '%s\n' build/sdk-bench bench/sdk/core_client.cpp build/traced examples/opentelemetry/main.cpp |
-    xargs -n 2 -P 2 clang-tidy-22 --quiet --extra-arg="--gcc-install-dir=$gcc_folder" -p
+    xargs -n 2 -P 2 clang-tidy-22 --quiet --extra-arg-before=-std=c++20 \
+      --extra-arg="--gcc-install-dir=$gcc_folder" -p
 }
 
 # A unity build hides a missing include, and a static library hides two functions of one name.
