@@ -20,15 +20,13 @@ cached_write::~cached_write() { tell_cache({}); }
 
 void cached_write::succeeded(const json_document& reply) { tell_cache(reply.root()); }
 
-void cached_write::tell_of_action(std::string_view table_name, std::string_view kind,
-                                  json_node action, bool has_run) {
+void cached_write::tell_of(const requested_write& write, bool has_run) {
   using outcome = item_cache::outcome;
   outcome left = may_have_run_ ? outcome::pending : outcome::unknown;
-  if (has_run && kind.starts_with("Put")) left = outcome::stored;
-  if (has_run && kind.starts_with("Delete")) left = outcome::absent;
-  if (kind != "ConditionCheck")
-    cache_.learn(table_name, action[action["Key"] ? "Key" : "Item"].as_item(), left, before_,
-                 began_);
+  if (has_run && write.kind.starts_with("Put")) left = outcome::stored;
+  if (has_run && write.kind.starts_with("Delete")) left = outcome::absent;
+  if (write.kind != "ConditionCheck")
+    cache_.learn(write.table_name, write.subject.as_item(), left, before_, began_);
 }
 
 void cached_write::tell_cache(json_node reply) {
@@ -41,20 +39,10 @@ void cached_write::tell_cache(json_node reply) {
     if (has_run && reply["Attributes"] && request["ReturnValues"].text() == "ALL_NEW") {
       cache_.learn(request["TableName"].text(), reply["Attributes"].as_item(),
                    item_cache::outcome::stored, before_, began_);
-    } else if (request["TableName"]) {
-      tell_of_action(request["TableName"].text(), operation_, request.root(), has_run);
-    }
-    for (const json_node element : request["TransactItems"].elements()) {
-      for (const auto& [kind, action] : element.members())
-        tell_of_action(action["TableName"].text(), kind, action, has_run);
+      return;
     }
     const bool is_whole = has_run && reply["UnprocessedItems"].members().empty();
-    for (const auto& [table_name, entries] : request["RequestItems"].members()) {
-      for (const json_node entry : entries.elements()) {
-        for (const auto& [kind, action] : entry.members())
-          tell_of_action(table_name, kind, action, is_whole);
-      }
-    }
+    for (const requested_write& write : writes_in(operation_, request)) tell_of(write, is_whole);
   });
   // Raw parameters can make a request whose keys cannot be read.
   if (!told) cache_.clear();

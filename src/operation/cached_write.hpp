@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operation/session.hpp"
+#include "request/request_body.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::detail {
@@ -23,8 +24,7 @@ class cached_write {
  private:
   /// `reply` is missing if the write may not have run.
   void tell_cache(json_node reply);
-  void tell_of_action(std::string_view table_name, std::string_view kind, json_node action,
-                      bool has_run);
+  void tell_of(const requested_write& write, bool has_run);
 
   const carrier& world_;
   item_cache& cache_;

@@ -74,4 +74,22 @@ void expression_writer::finish() {
   }
 }
 
+std::vector<requested_write> writes_in(std::string_view operation, const json_document& request) {
+  std::vector<requested_write> writes;
+  const auto add = [&writes](std::string_view table_name, std::string_view kind, json_node action) {
+    writes.push_back({table_name, kind, action[action["Key"] ? "Key" : "Item"]});
+  };
+  if (request["TableName"]) add(request["TableName"].text(), operation, request.root());
+  for (const json_node element : request["TransactItems"].elements()) {
+    for (const auto& [kind, action] : element.members())
+      add(action["TableName"].text(), kind, action);
+  }
+  for (const auto& [table_name, entries] : request["RequestItems"].members()) {
+    for (const json_node entry : entries.elements()) {
+      for (const auto& [kind, action] : entry.members()) add(table_name, kind, action);
+    }
+  }
+  return writes;
+}
+
 }  // namespace monotable::detail

@@ -50,4 +50,16 @@ class expression_writer {
   placeholders placeholders_;
 };
 
+/// One item's part in a write request.
+struct requested_write {
+  std::string_view table_name;
+  /// As the request names it, such as PutItem, Put or PutRequest.
+  std::string_view kind;
+  /// The item of a put, and otherwise the key.
+  json_node subject;
+};
+
+/// The parts of a single write, a transaction or a batch, in order. They point into `request`.
+std::vector<requested_write> writes_in(std::string_view operation, const json_document& request);
+
 }  // namespace monotable::detail

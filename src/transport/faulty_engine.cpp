@@ -168,24 +168,12 @@ engine_reply faulty_engine::pass_on(const request& asked) {
                          : line_.send(asked.target, asked.body);
 }
 
-void faulty_engine::note_write(std::string_view table_name, json_node action) {
-  sweep_starts_.try_emplace(std::string(table_name));
-  if (mode_.stale_reads == 0 && mode_.lagging_indexes == 0) return;
-  copy_.expect_write(std::string(table_name), action[action["Key"] ? "Key" : "Item"],
-                     count_ + up_to(longest_lag_in_requests));
-}
-
 void faulty_engine::note_writes(const request& asked) {
-  if (is_single_write(asked.operation))
-    note_write(asked.json["TableName"].text(), asked.json.root());
-  for (const json_node element : asked.json["TransactItems"].elements()) {
-    for (const auto& action : element.members())
-      note_write(action.second["TableName"].text(), action.second);
-  }
-  for (const auto& [table_name, entries] : asked.json["RequestItems"].members()) {
-    for (const json_node entry : entries.elements()) {
-      for (const auto& action : entry.members()) note_write(table_name, action.second);
-    }
+  for (const requested_write& write : writes_in(asked.operation, asked.json)) {
+    const std::string table_name(write.table_name);
+    sweep_starts_.try_emplace(table_name);
+    if (mode_.stale_reads == 0 && mode_.lagging_indexes == 0) continue;
+    copy_.expect_write(table_name, write.subject, count_ + up_to(longest_lag_in_requests));
   }
 }
 

@@ -37,7 +37,6 @@ class faulty_engine {
   /// Sends it to the engine, or if it is to be stale, to the copy.
   engine_reply pass_on(const request& asked);
   void note_writes(const request& asked);
-  void note_write(std::string_view table_name, json_node action);
   bool is_stale(const request& asked);
   void sweep_expired(const std::string& table_name);
 
