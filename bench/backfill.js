@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { fileURLToPath } from "node:url";
-import { interleave, printHeader, printRow } from "./rig.js";
+import { interleave, printHeader, printRow, times } from "./rig.js";
 
 const schema = fileURLToPath(new URL("shop.yaml", import.meta.url));
 
@@ -48,7 +48,7 @@ export function measureBackfill(build, rig) {
   printHeader("Rewriting items with 5 ms replies", ["", "microseconds each", "faster"]);
   printRow(["a serial loop", serial, ""]);
   ["a backfill of 4,000", "a backfill of 100,000", "a conversion of 4,000"].forEach((name, i) =>
-    printRow([name, migrations[i], `${(serial / migrations[i]).toFixed(1)}x`]),
+    printRow([name, migrations[i], times(serial / migrations[i])]),
   );
 
   printHeader("A backfill with instant replies", ["items", "CPU microseconds each", "peak MiB"]);

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { fileURLToPath } from "node:url";
-import { interleave, printHeader, printRow } from "./rig.js";
+import { interleave, printHeader, printRow, times } from "./rig.js";
 
 const schema = fileURLToPath(new URL("shop.yaml", import.meta.url));
 
@@ -62,13 +62,7 @@ export function measureCommandLine(build, rig) {
   ]);
   /** @param {string} name @param {ReturnType<typeof time>} used @param {number} items @param {number} baseline */
   const compare = (name, used, items, baseline) =>
-    printRow([
-      name,
-      used.cpu / items,
-      baseline,
-      `${(used.cpu / items / baseline).toFixed(1)}x`,
-      used.mib,
-    ]);
+    printRow([name, used.cpu / items, baseline, times(used.cpu / items / baseline), used.mib]);
   for (const format of ["jsonl", "csv", "sqlite"]) {
     const used = monotable("scan", "export", format, "--format", format);
     compare(`export, ${format}`, used, 1_000_000, typed("query-1mb", 30) / 2000);
@@ -104,5 +98,5 @@ export function measureCommandLine(build, rig) {
   writeRows("csv", 1_000_000);
   const million = importRows("--overwrite");
   printHeader("Importing 1,000,000 rows", ["seconds", "against 100,000", "peak MiB"]);
-  printRow([million.ms / 1000, `${(million.ms / tenth.ms).toFixed(1)}x`, million.mib]);
+  printRow([million.ms / 1000, times(million.ms / tenth.ms), million.mib]);
 }
