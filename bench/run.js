@@ -1,4 +1,4 @@
-// Prints the tables of docs/performance.md. Arguments: BUILD_DIR SDK_BUILD_DIR [SECTION...].
+// Prints the tables of docs/reference/performance.md. Arguments: BUILD_DIR SDK_BUILD_DIR [SECTION...].
 
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";

@@ -3,7 +3,7 @@
 // The release that these headers belong to, for `#if`. The build reads its version from here.
 // NOLINTBEGIN(modernize-macro-to-enum): the preprocessor cannot read an enum.
 #define MONOTABLE_VERSION_MAJOR 0
-#define MONOTABLE_VERSION_MINOR 1
+#define MONOTABLE_VERSION_MINOR 2
 #define MONOTABLE_VERSION_PATCH 0
 
 /// The three as one number that rises with each release: 1.2.3 is 10203.

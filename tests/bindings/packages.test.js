@@ -1,14 +1,11 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
+import { examplesOf } from "../cli/pages.js";
 import { program, root } from "../cli/support.js";
 import { packages, python, testWithPackages } from "./support.js";
 
-const blocks = (page, language) =>
-  [...fs.readFileSync(`${root}docs/${page}.md`, "utf8").matchAll(/^```(\w*)\n([^]*?)^```/gm)]
-    .filter((block) => block[1] === language)
-    .map((block) => block[2])
-    .join("\n");
+const blocks = (page, language) => examplesOf(`guides/${page}`, language).join("\n");
 
 function useStarterSchema(project) {
   fs.rmSync(`${project.folder}/monotable.yaml`);

@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { program, root, testInFolder } from "./support.js";
+import { examplesOf } from "./pages.js";
+import { program, testInFolder } from "./support.js";
 
-const blocks = (page, language) =>
-  [...fs.readFileSync(`${root}docs/${page}.md`, "utf8").matchAll(/^```(\w*).*\n([^]*?)^```/gm)]
-    .filter((block) => block[1] === language)
-    .map((block) => block[2]);
+const blocks = (page, language) => examplesOf(`guides/${page}`, language);
 
 for (const page of [
   "command-line",
@@ -15,7 +13,7 @@ for (const page of [
   "audit",
   "streams",
   "backups",
-  "selftest",
+  "testing",
   "studio",
 ]) {
   testInFolder(`the commands in ${page}.md run`, (project) => {
@@ -88,7 +86,7 @@ for (const [page, file] of [
 }
 
 testInFolder("the schema in schema-file.md loads", (project) => {
-  project.write("monotable.yaml", blocks("schema-file", "yaml")[0]);
+  project.write("monotable.yaml", examplesOf("reference/schema-file", "yaml")[0]);
   assert.match(project.ok("generate", "cpp").stdout, /struct Order \{/);
 });
 

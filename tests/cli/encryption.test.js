@@ -33,7 +33,7 @@ function migrate(project, text, ...choices) {
   project.ok("migrate", "up", "--yes");
 }
 
-/** XAES-256-GCM and the layout in docs/stored-format.md, on Node's own AES. */
+/** XAES-256-GCM and the layout in docs/reference/stored-format.md, on Node's own AES. */
 function decrypt(keyring, item, attribute) {
   const sealed = Buffer.from(item[attribute].B, "base64");
   const key = Buffer.from(keyring.keys[sealed.toString("hex", 1, 5)], "base64");

@@ -23,7 +23,7 @@ const codeIn = (page) =>
   );
 
 testInFolder("commands.md is what `monotable manual --markdown` prints", (project) => {
-  assert.equal(read("docs/commands.md"), project.ok("manual", "--markdown").stdout);
+  assert.equal(read("docs/reference/commands.md"), project.ok("manual", "--markdown").stdout);
 });
 
 test("errors.md has every code", () => {
@@ -31,7 +31,7 @@ test("errors.md has every code", () => {
   assert.deepEqual(
     lacking(
       codes.match(/^ +\w+/gm).map((code) => code.trim()),
-      codeIn("docs/errors.md"),
+      codeIn("docs/reference/errors.md"),
     ),
     [],
   );
@@ -43,7 +43,7 @@ test("cpp-reference.md names only what the headers have", () => {
       .map((path) => path + read(path))
       .join(" "),
   );
-  const named = [...codeIn("docs/cpp-reference.md")].filter((word) => /^[a-z]/.test(word));
+  const named = [...codeIn("docs/reference/cpp.md")].filter((word) => /^[a-z]/.test(word));
   assert.deepEqual(lacking(named, declared), []);
 });
 

@@ -165,7 +165,7 @@ testInFolder("each key condition is the one that is sent", (project) => {
   all: {entities: [Org, Note], by: [org]}`,
     ),
   );
-  // A descending part has each digit taken from nine, as docs/stored-format.md says.
+  // A descending part has each digit taken from nine, as docs/reference/stored-format.md says.
   const given = { org: "x", prefix: "y", from: 1, to: 5, n: 7 };
   const written = (placeholder, name, padded, descending) =>
     descending ? 999 - given[name] : String(given[name]).padStart(padded ? 3 : 0, "0");

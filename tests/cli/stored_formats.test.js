@@ -1,4 +1,4 @@
-// Tables as release 0.1 left them, built from docs/stored-format.md.
+// Tables as release 0.1 left them, built from docs/reference/stored-format.md.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";

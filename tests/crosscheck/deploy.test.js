@@ -74,7 +74,7 @@ testInFolder("cfn-lint accepts every template and policy, and the SAM example", 
 
   const sam = parse(project.read("shop.yaml"));
   const example = fs
-    .readFileSync(`${root}docs/step-functions.md`, "utf8")
+    .readFileSync(`${root}docs/guides/step-functions.md`, "utf8")
     .match(/^```yaml\n([^]*?)^```/m)[1];
   Object.assign(sam.Resources, parse(example).Resources);
   files.push(

@@ -4,14 +4,17 @@ import DynamoDB from "aws-sdk/clients/dynamodb.js";
 import { Fields, Index, Model, Table } from "dynamodb-datamodel";
 import assert from "node:assert/strict";
 import { testOnTable } from "../cli/support.js";
-import { assertHas, awkward, blocksOf, each, infer, settings } from "./libraries.js";
+import { blocksOf } from "../cli/pages.js";
+import { assertHas, awkward, each, infer, settings } from "./libraries.js";
 
 const { StringType, PartitionKeyType, SortKeyType } = Table.PrimaryKey;
 
 function join(project) {
   project.write(
     "monotable.yaml",
-    blocksOf("from-dynamodb-datamodel").find(({ language }) => language === "yaml").text,
+    blocksOf("guides/from-node-libraries", "dynamodb-datamodel").find(
+      ({ language }) => language === "yaml",
+    ).text,
   );
   project.ok("table", "create");
   const table = Table.createTable({

@@ -4,12 +4,12 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { program, root, testInFolder, testOnTable } from "../cli/support.js";
-import { blocksOf } from "./libraries.js";
+import { blocksOf } from "../cli/pages.js";
 
-function follow(project, page) {
+function follow(project, page, heading) {
   project.env.PATH = `${dirname(program)}:${project.env.PATH}`;
   fs.symlinkSync(`${root}node_modules`, `${project.folder}/node_modules`);
-  for (const { language, file, text } of blocksOf(page)) {
+  for (const { language, file, text } of blocksOf(`guides/${page}`, heading)) {
     if (file?.includes(".")) project.write(file, text);
     if (language !== "sh") continue;
     const { status, stderr } = project.shell(text);
@@ -17,8 +17,10 @@ function follow(project, page) {
   }
 }
 
-for (const library of ["electrodb", "onetable", "dynamodb-toolbox", "dynamodb-datamodel"])
-  testOnTable(`the guide for ${library} runs`, (project) => follow(project, `from-${library}`));
+for (const library of ["ElectroDB", "OneTable", "DynamoDB-Toolbox", "dynamodb-datamodel"])
+  testOnTable(`the guide for ${library} runs`, (project) =>
+    follow(project, "from-node-libraries", library),
+  );
 
 testInFolder("the commands in adopting.md run", (project) => {
   follow(project, "adopting");
@@ -28,7 +30,7 @@ testInFolder("the commands in adopting.md run", (project) => {
 testInFolder("the guide for aws-sdk-cpp quotes the benchmark's client", () => {
   const squeezed = (text) => text.replaceAll(/\s+/g, "");
   const source = squeezed(fs.readFileSync(`${root}bench/sdk/full_client.cpp`, "utf8"));
-  const quoted = blocksOf("from-aws-sdk-cpp").filter(({ language }) => language === "c++");
+  const quoted = blocksOf("guides/from-aws-sdk-cpp").filter(({ language }) => language === "c++");
   assert.equal(quoted.length, 3);
   for (const statement of quoted.flatMap(({ text }) => text.split(";\n")))
     assert.ok(source.includes(squeezed(statement)), statement);

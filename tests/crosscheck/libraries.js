@@ -3,9 +3,7 @@
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { DynamoDBDocumentClient, ScanCommand } from "@aws-sdk/lib-dynamodb";
 import assert from "node:assert/strict";
-import * as fs from "node:fs";
 import { removeRecord } from "../cli/stored.js";
-import { root } from "../cli/support.js";
 
 /** Mixed case, and letters whose case mappings change their length or depend on their place. */
 export const awkward = ["Acme", "Zoë-ÜNÏ", "İstanbul Straße", "ΟΔΟΣ", "日本😀", "a$b"];
@@ -50,9 +48,3 @@ export const only = (item, names) => Object.fromEntries(names.map((name) => [nam
 /** Asserts that `item` has these fields, among others. */
 export const assertHas = (item, fields) =>
   assert.deepEqual(only(item, Object.keys(fields)), fields);
-
-/** A page's code blocks. One that is a file has its name after its language. */
-export const blocksOf = (page) =>
-  [
-    ...fs.readFileSync(`${root}docs/${page}.md`, "utf8").matchAll(/^```(\S+) ?(.*)\n([^]*?)^```/gm),
-  ].map(([, language, file, text]) => ({ language, file, text }));

@@ -74,7 +74,7 @@ testOnMoto(
     tofu("apply", "-auto-approve");
     await moto.dynamodb("PutItem", { TableName: "Shop", Item });
 
-    const page = fs.readFileSync(`${root}docs/deploying.md`, "utf8");
+    const page = fs.readFileSync(`${root}docs/guides/deploying.md`, "utf8");
     project.write("moved.tf", page.match(/^```hcl\n([^]*?)^```/m)[1]);
     generate(", indexes: {by_zip: {key: [zip]}}");
     tofu("apply", "-auto-approve");

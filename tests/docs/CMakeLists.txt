@@ -1,6 +1,6 @@
 # Each page's C++ examples become one program, which a test runs.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
-list(REMOVE_ITEM pages ${PROJECT_SOURCE_DIR}/docs/tutorial.md)
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+list(REMOVE_ITEM pages ${PROJECT_SOURCE_DIR}/docs/guides/tutorial.md)
 set(readme ${PROJECT_SOURCE_DIR}/README.md)
 set(extract ${CMAKE_CURRENT_SOURCE_DIR}/extract.awk)
 
