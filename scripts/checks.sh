@@ -15,6 +15,7 @@ run_format() {
   sources '*.cpp' '*.hpp' | xargs clang-format-19 -i
   sources '*.py' '*.pyi' | xargs build/conda/ruff/bin/ruff format --quiet --no-cache
   sources '*.js' '*.ts' '*.css' | xargs npx prettier --log-level warn --write
+  node scripts/cpp_reference.js
 }
 
 # A file may include its own layer and those before it. ARCHITECTURE.md lists them in order, each
