@@ -63,9 +63,7 @@ target_compile_features(monotable PUBLIC cxx_std_20)
 target_include_directories(monotable
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
-target_compile_definitions(monotable PRIVATE
-  MONOTABLE_VERSION_TEXT="${PROJECT_VERSION}"
-  MONOTABLE_HAS_LOCAL_ENGINE=$<BOOL:${MONOTABLE_LOCAL_ENGINE}>)
+target_compile_definitions(monotable PRIVATE MONOTABLE_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(monotable PRIVATE
   CURL::libcurl OpenSSL::Crypto simdjson::simdjson Threads::Threads monotable::deflate monotable::unistring)
 set_target_properties(monotable PROPERTIES
@@ -78,6 +76,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(monotable PROPERTIES SYSTEM ON)
 endif()
 
+set_source_files_properties(src/transport/engine_program.cpp PROPERTIES
+  COMPILE_DEFINITIONS MONOTABLE_HAS_LOCAL_ENGINE=$<BOOL:${MONOTABLE_LOCAL_ENGINE}>)
 if(MONOTABLE_LOCAL_ENGINE)
   include(cmake/engine.cmake)
 endif()

@@ -9,7 +9,8 @@ if(PROJECT_IS_TOP_LEVEL)
   install(DIRECTORY docs examples TYPE DOC)
 endif()
 install(EXPORT monotable-targets NAMESPACE monotable:: DESTINATION ${package_destination})
-write_basic_package_version_file(monotable-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program that asks for an earlier release still builds with this one.
+write_basic_package_version_file(monotable-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   cmake/monotable-config.cmake
   cmake/dependencies.cmake

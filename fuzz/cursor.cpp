@@ -14,7 +14,9 @@ void try_input(std::string_view input) {
                                                            mt::binary_key("b")};
   static const std::array<std::string, 1> secrets{"a secret of some length"};
   if (input.starts_with('s'))
-    require(detail::cursor_codec{"query", attributes, 4, secrets}.decode(input.substr(1)).empty());
+    require(detail::cursor_codec{"query", attributes, 4, secrets}
+                .decode(input.substr(1))
+                .positions.empty());
 
   const detail::cursor_codec codec{"query", attributes, 4, {}, input.ends_with('w')};
   std::string text = detail::to_base64(detail::concat(
@@ -22,6 +24,6 @@ void try_input(std::string_view input) {
   std::ranges::replace(text, '+', '-');
   std::ranges::replace(text, '/', '_');
   std::erase(text, '=');
-  const auto positions = codec.decode(input.starts_with('t') ? input.substr(1) : text);
-  require(codec.decode(codec.encode(positions)).back().key == positions.back().key);
+  const auto cursor = codec.decode(input.starts_with('t') ? input.substr(1) : text);
+  require(codec.decode(codec.encode(cursor)).positions.back().key == cursor.positions.back().key);
 }

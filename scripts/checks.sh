@@ -85,7 +85,7 @@ run_lint() {
   configure lint "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
     -DMONOTABLE_BUILD_FUZZERS=ON -DMONOTABLE_BUILD_BENCHMARKS=ON -DMONOTABLE_PRECOMPILE=OFF "${with_bindings[@]}"
   # The command of the test build generates the headers that three tests and an example include.
-  run_test -N >/dev/null
+  build_everything >/dev/null
   cp -r build/test/tests/toolkit_{tests,user}_generated build/lint/tests
   cp -r build/test/tests/bindings/racer_generated build/lint/tests/bindings
   cp -r build/test/examples/help-desk/*_generated build/lint/examples/help-desk
@@ -155,7 +155,7 @@ run_fuzz() {
 
 # Each tests/crosscheck/*.test.js finds the other programs through these variables.
 run_crosscheck() {
-  run_test -N >/dev/null
+  build_everything >/dev/null
   need curl chromium
   need_conda moto python=3.12 moto=5.1.22 antlr-python-runtime=4.13.2 jsonpath-ng=1.8.0 docker-py=7.1.0 cfn-lint
   need_conda duckdb duckdb-cli

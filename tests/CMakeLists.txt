@@ -42,6 +42,12 @@ foreach(file ${command_tests})
     LABELS cli TIMEOUT 300 ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
 endforeach()
 
+foreach(name stored commands)
+  add_test(NAME released.${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/releases/${name}.test.js)
+  set_tests_properties(released.${name} PROPERTIES
+    LABELS cli TIMEOUT 300 ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
+endforeach()
+
 add_test(NAME example.shop COMMAND shop)
 set_tests_properties(example.shop PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "The table holds 12 items")
 
@@ -75,7 +81,7 @@ endif()
 add_subdirectory(docs)
 add_subdirectory(misuse)
 
-foreach(way find_package fetch_content without_engine)
+foreach(way find_package fetch_content)
   add_test(NAME package.${way}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(package.${way} PROPERTIES LABELS package TIMEOUT 900 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})

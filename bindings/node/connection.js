@@ -2,6 +2,7 @@
 
 import { failure } from "./errors.js";
 import { besideThis, native } from "./native.js";
+import { patchText } from "./patch_text.js";
 import { decode, encode, Encoded, isPlain, Strict } from "./tagged_json.js";
 
 /**
@@ -42,7 +43,7 @@ export function forCore(options) {
   if (given.when) given.when = new Strict(given.when);
   if (given.where) given.where = new Strict(given.where);
   if (given.patch && typeof given.patch !== "string" && !(given.patch instanceof Encoded))
-    given.patch = JSON.stringify(given.patch);
+    given.patch = patchText(given.patch);
   return given;
 }
 

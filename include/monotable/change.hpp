@@ -12,10 +12,11 @@ namespace monotable {
 /// One change to an item whose struct is `T`, with the item as it was and as it became.
 template <class T>
 struct change : change_info {
-  /// The item before and after the change. Each is empty if there was no such item, or if the
-  /// stream's view leaves it out. Each is a `decode_failed` error if the item does not fit the
+  /// The item before the change. It is empty if there was no such item, or if the
+  /// stream's view leaves it out. It is a `decode_failed` error if the item does not fit the
   /// entity, as one from before a migration may not.
   result<std::optional<T>> before = std::optional<T>();
+  /// The same for the item after the change.
   result<std::optional<T>> after = std::optional<T>();
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// A table's stream, as typed changes. See docs/streams.md.
+// A table's stream, as typed changes. See docs/guides/streams.md.
 
 #include <array>
 

@@ -52,7 +52,7 @@ class client {
   }
 
   /// Returns a client that can read and write only this tenant's items, and can read those of
-  /// entities that have no tenant. It shares this client's connections. See docs/tenants.md.
+  /// entities that have no tenant. It shares this client's connections. See docs/guides/tenants.md.
   ///
   /// Errors: its calls give `wrong_tenant` for any other item, for untyped commands, raw parameters
   /// and custom actions, and for `settle` and commands on the table itself. They all give that if

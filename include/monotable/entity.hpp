@@ -1,7 +1,7 @@
 #pragma once
 
-// The declaration of an entity: how one struct is stored in a table. See docs/entities.md, and
-// docs/keys.md for the templates that keys are made from.
+// The declaration of an entity: how one struct is stored in a table. See docs/guides/entities.md,
+// and docs/guides/keys.md for the templates that keys are made from.
 
 #include <array>
 #include <cstddef>
@@ -174,7 +174,7 @@ class entity_declaration {
   }
 
   /// Encrypts a field with the client's keyring. Where it is unique, or is a string in the key of
-  /// an index, a keyed hash stands for it. See docs/encryption.md.
+  /// an index, a keyed hash stands for it. See docs/guides/encryption.md.
   ///
   /// Errors: with no key, reading the field or writing its item gives `key_unavailable`.
   ///

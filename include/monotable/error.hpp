@@ -1,6 +1,6 @@
 #pragma once
 
-// How failures are described. docs/errors.md says what to do about each.
+// How failures are described. docs/reference/errors.md says what to do about each.
 
 #include <any>
 #include <cstddef>

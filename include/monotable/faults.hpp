@@ -1,6 +1,6 @@
 #pragma once
 
-// Failures on purpose, for tests. See docs/testing.md.
+// Failures on purpose, for tests. See docs/guides/testing.md.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,11 +14,13 @@ namespace monotable {
 /// from 0 to 1, that a request which can meet the fault does. The same seed and the same requests
 /// give the same faults.
 struct fault_mode {
+  /// It chooses the faults.
   std::uint64_t seed = 1;
   /// An eventually consistent read of the table misses some of the last 20 requests' writes.
   double stale_reads = 0.3;
   /// A read of a global index does the same.
   double lagging_indexes = 0.5;
+  /// The request is refused for lack of capacity.
   double throttling = 0.05;
   /// A batch does only a part of its work.
   double unprocessed_items = 0.3;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The actions of a typed update.
+
 #include <type_traits>
 
 #include "monotable/attribute.hpp"

@@ -25,11 +25,13 @@ enum class format : std::uint8_t {
   micros,
   /// "2027-01-02T03:04:05.123456789Z"
   nanos,
-  /// A time as the number of seconds, or of milliseconds, since 1970 began in UTC.
+  /// A time as the number of seconds since 1970 began in UTC.
   epoch_seconds,
+  /// The same in milliseconds.
   epoch_millis,
-  /// A string stored in one case. Its own case is not kept.
+  /// A string stored in lower case. Its own case is not kept.
   lower,
+  /// The same in upper case.
   upper,
   /// A number stored as a string.
   string,

@@ -1,6 +1,6 @@
 #pragma once
 
-// Structs and pages as ordinary JSON, and back. See docs/json.md.
+// Structs and pages as ordinary JSON, and back. See docs/guides/json.md.
 
 #include <string>
 #include <string_view>

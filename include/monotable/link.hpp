@@ -1,6 +1,6 @@
 #pragma once
 
-// The terms of a link from one entity to another. See docs/relationships.md.
+// The terms of a link from one entity to another. See docs/guides/relationships.md.
 
 #include <cstdint>
 #include <initializer_list>

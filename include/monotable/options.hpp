@@ -21,7 +21,7 @@
 namespace monotable {
 
 /// The settings of a client. What is left unset comes from the environment and the AWS profile, as
-/// in the AWS CLI. docs/client.md gives the order in which they are consulted.
+/// in the AWS CLI. docs/guides/client.md gives the order in which they are consulted.
 ///
 /// Lifetime: the client keeps a copy. Whatever its functions refer to must outlive the client.
 struct client_options {

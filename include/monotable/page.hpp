@@ -28,6 +28,7 @@ class cursor {
 
   /// Returns the cursor as text that is safe in a URL.
   [[nodiscard]] const std::string& text() const { return text_; }
+  /// Returns whether it names no place.
   [[nodiscard]] bool empty() const { return text_.empty(); }
   /// Returns whether the cursor names a place, so that there may be more to read.
   explicit operator bool() const { return !text_.empty(); }
@@ -38,7 +39,7 @@ class cursor {
   std::string text_;
 };
 
-/// An item together with its parent, from a read that has `with`.
+/// An item together with its parent, from a read that has `with_parent`.
 template <class Child, class Parent>
 struct linked {
   Child child{};

@@ -44,6 +44,7 @@ class path {
   [[nodiscard]] const std::string& root() const { return root_; }
   /// The steps below the root.
   [[nodiscard]] const std::vector<step>& steps() const { return steps_; }
+  /// Returns whether it leads into a list or a map.
   [[nodiscard]] bool is_nested() const { return !steps_.empty(); }
   /// Returns the path without its last step. The path must be nested, which is not checked.
   [[nodiscard]] path parent() const;

@@ -1,7 +1,7 @@
 #pragma once
 
 // Access patterns: named reads that say what they need, and leave the choice of key to the library.
-// See docs/patterns.md.
+// See docs/guides/patterns.md.
 
 #include <array>
 #include <string_view>

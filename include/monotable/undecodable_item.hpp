@@ -1,5 +1,7 @@
 #pragma once
 
+// An item that a read has passed over, as it does not fit its entity.
+
 #include "monotable/error.hpp"
 #include "monotable/value.hpp"
 

@@ -78,6 +78,7 @@ class update_expression {
   update_expression& push(update_action action);
   update_expression& push(const update_expression& more);
 
+  /// Returns whether it has no action.
   [[nodiscard]] bool empty() const { return actions_.empty(); }
   /// Returns the actions, in the order in which they were added.
   [[nodiscard]] const std::vector<std::shared_ptr<const update_action>>& actions() const {

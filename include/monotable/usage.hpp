@@ -13,8 +13,9 @@ struct usage {
   std::size_t requests = 0;
   /// The number of times that a request was tried again after it failed.
   std::size_t retries = 0;
-  /// The capacity units, as DynamoDB reports them. It reports none for a request that fails.
+  /// The read units, as DynamoDB reports them. It reports none for a request that fails.
   double read_units = 0;
+  /// The same for write units.
   double write_units = 0;
   /// The number of items that DynamoDB read, before any filter.
   std::size_t items_read = 0;

@@ -74,6 +74,7 @@ class value {
   value(double number);
   /// Holds the time as a string in ISO 8601.
   value(timestamp time);
+  /// These hold what they are given, as the DynamoDB type of that name.
   value(binary bytes);
   value(list elements);
   value(item members);

@@ -15,7 +15,7 @@
 
 namespace monotable {
 
-/// The release of the library that the program is linked with, such as "0.1.0". With a shared
+/// The release of the library that the program is linked with, such as "0.2.0". With a shared
 /// library, its patch number can differ from the headers'.
 ///
 /// Lifetime: the text lives as long as the program.

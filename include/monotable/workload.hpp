@@ -11,8 +11,11 @@ struct workload {
   double items = 0;
   /// The size of a usual item, as DynamoDB counts it.
   double bytes = 0;
+  /// How many items are created each second.
   double creates_per_second = 0;
+  /// How many are updated.
   double updates_per_second = 0;
+  /// How many are deleted.
   double deletes_per_second = 0;
 };
 

@@ -67,10 +67,15 @@ class finding_printer {
   std::size_t others_ = 0;
 };
 
-finding_printer audit_and_report(workspace& work, operate::audit_options options) {
+/// With no kinds in `only`, it reports all.
+finding_printer audit_and_report(workspace& work, operate::audit_options options,
+                                 std::span<const operate::finding::kind> only = {}) {
+  options.limits.pace.units_per_second = work.given.capacity;
   const schema_file& schema = work.schema();
   finding_printer findings(work.wants_table(), options.repairs);
-  options.on_finding = [&findings](const operate::finding& found) { findings.add(found); };
+  options.on_finding = [&](const operate::finding& found) {
+    if (only.empty() || std::ranges::contains(only, found.what)) findings.add(found);
+  };
   options.on_progress = [&](std::size_t scanned, const usage& used) {
     if (!options.repairs && output_is_closed())
       fail(errc::incomplete, "there are findings, and nothing reads the rest of them");
@@ -101,7 +106,6 @@ outcome run_audit(workspace& work, const audit_arguments& given) {
   options.deletes_undecodable = has(given.deleted, "undecodable");
   options.deletes_unknown_claims = has(given.deleted, "unknown_claim");
   options.deletes_orphans = has(given.deleted, "orphan");
-  options.limits.pace.units_per_second = work.given.capacity;
   if (!given.deleted.empty())
     work.require_yes_to_table(
         concat("Delete every item that is found as ", join(given.deleted, " or "), "?"));
@@ -118,10 +122,17 @@ outcome run_audit(workspace& work, const audit_arguments& given) {
 
 bool audit_shows_drift(workspace& work, std::function<bool(const item&)> covers) {
   operate::audit_options options{.record = schema_record_of(work), .covers = std::move(covers)};
-  options.limits.pace.units_per_second = work.given.capacity;
   const finding_printer findings = audit_and_report(work, std::move(options));
   std::ignore = findings.conclude();
   return findings.shows_drift();
+}
+
+bool audit_shows_broken_upkeep(workspace& work) {
+  using enum operate::finding::kind;
+  constexpr std::array kinds{missing_claim, stray_claim, duplicate_value,
+                             orphan,        wrong_count, unsettled};
+  return audit_and_report(work, {.record = schema_record_of(work)}, kinds).conclude() !=
+         outcome::success;
 }
 
 void add_audit_commands(command_line& line) {

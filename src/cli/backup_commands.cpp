@@ -88,12 +88,15 @@ outcome run_restore(workspace& work, operate::item_feed& source, data::job& rest
     return outcome::success;
   }
   work.require_yes_if_protected("Restore into it?");
-  if (writing.resumes())
-    report(concat("Going on after ", count_of(writing.count(), "stored item"), "."));
+  if (writing.resumes()) report("Going on from an earlier run.");
 
-  if (const result<void> ran = attempt([&writing] { writing.run(); }); !ran) {
+  const auto allow_erasing = [&work](std::size_t count) {
+    work.require_yes_to_table(concat("The destination has ", count_of(count, "stored item"),
+                                     " that the source does not have. Delete them?"));
+  };
+  if (const result<void> ran = attempt([&] { writing.run(allow_erasing); }); !ran) {
     if (writing.has_begun()) {
-      report(concat("The table ", work.table_name(), " has only some of the items. ",
+      report(concat("The table ", work.table_name(), " is not whole yet. ",
                     can_hold_record(*schema.home) ? "Run this again to go on."
                                                   : "Delete it, and start again."));
     }

@@ -28,8 +28,7 @@ std::string_view advice_for(const error& failure, const global_options& given) {
                "with `monotable table create`.";
       return "\nCheck --table and --region, or create it with `monotable table create`.";
     case errc::no_credentials:
-    case errc::invalid_configuration:
-      return failure.cause().contains("keyring") ? "" : "\nTo work without AWS, give --local FILE.";
+    case errc::invalid_configuration: return "\nTo work without AWS, give --local FILE.";
     case errc::cancelled:
       return failure.operation() == "migrate" ? "\nRun it again to go on from where it stopped."
                                               : "";
@@ -61,7 +60,8 @@ outcome run_program(int argc, char** argv) {
     add_item_commands(line);
     add_read_commands(line);
     add_many_item_commands(line);
-    add_transfer_commands(line);
+    add_import_commands(line);
+    add_export_commands(line);
     add_backup_commands(line);
     add_migrate_commands(line);
     add_audit_commands(line);

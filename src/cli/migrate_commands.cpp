@@ -176,6 +176,10 @@ bool has_migration_to_run(workspace& work) {
                              });
 }
 
+std::string migration_applied_in_place(workspace& work, std::size_t count) {
+  return migrations_of(work, {}).applied_in_place(executor_of(work), count);
+}
+
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes) {
   if (!can_hold_record(*work.schema().home)) return;
   const operate::migration_set all = migrations_of(work, {});

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "studio/server.hpp"
 #include "toolkit/data/samples/fill.hpp"
+#include "value/attempt.hpp"
 
 namespace monotable::cli {
 namespace {
@@ -30,7 +31,12 @@ std::string place_of_table(const global_options& given) {
 }
 
 outcome run_studio(workspace& work, const studio_options& given) {
-  const bool may_write = !work.given.dry_run && (given.writes || !work.given.local_file.empty());
+  // The studio also opens a schema that does not load.
+  const bool is_protected = attempt([&] {
+                              return protected_environment_at(work.given, work.schema()) != nullptr;
+                            }).value_or(false);
+  const bool is_free = !work.given.local_file.empty() && !is_protected;
+  const bool may_write = !work.given.dry_run && (given.writes || is_free);
   if (given.writes) work.require_yes_if_protected("Let the studio change its items?");
   const auto connect = [&work](const schema_file& schema) {
     client_options options = work.aws_options();
@@ -84,7 +90,8 @@ void add_studio_commands(command_line& line) {
                with(to, run_studio));
   live.add_option("--port", to.port, "On 127.0.0.1; any that is free by default")
       ->check(CLI::Range(0, 65535).description(""));
-  live.add_flag("--write", to.writes, "Let the page change the items of a table that is not local");
+  live.add_flag("--write", to.writes,
+                "Let the page change the items of a table that is protected, or is not local");
   add_prices(live, to.prices_file);
   add_yes(live, line.given);
 

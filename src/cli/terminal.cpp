@@ -131,6 +131,10 @@ std::stop_token catch_interrupts() {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  // A closed terminal stops the work cleanly too, unless `nohup` has said to go on.
+  if (struct sigaction hangup{};
+      sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaddset(&signals, SIGHUP);
   // Threads that start later inherit the mask, so only the one below ever gets these.
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::stop_source source;

@@ -9,6 +9,7 @@
 #include "request/table_requests.hpp"
 #include "toolkit/operate/live_table/table_changes.hpp"
 #include "toolkit/support/files/files.hpp"
+#include "toolkit/support/files/s3_bucket.hpp"
 #include "value/attempt.hpp"
 #include "versions/entity_binding.hpp"
 
@@ -189,6 +190,14 @@ outcome workspace::deliver(std::string_view text) const {
     write_file(given.output, text);
   }
   return outcome::success;
+}
+
+local_input workspace::input_named(const std::string& name) {
+  if (is_s3_url(name)) stop();
+  return {name, aws_options(), [this] {
+            meter.show("Downloading");
+            if (stop().stop_requested()) fail(errc::cancelled, "interrupted");
+          }};
 }
 
 data::job workspace::start_job(bool shows_progress) {

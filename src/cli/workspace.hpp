@@ -9,6 +9,7 @@
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/operate/live_table/perform.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
+#include "toolkit/support/files/local_input.hpp"
 #include "transport/aws_settings.hpp"
 #include "transport/keyring_path.hpp"
 
@@ -78,6 +79,8 @@ class workspace {
   [[nodiscard]] const usage& used() const { return used_; }
   /// Throws if calls have left a cascade, a clear or copies unfinished.
   static void require_settled(const usage& used);
+  /// A file or folder to read, which is downloaded first if it is in S3.
+  local_input input_named(const std::string& name);
   data::job start_job(bool shows_progress);
 
   /// Whether output is for a person: a table, not JSON Lines.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "expression/inspect.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 
@@ -231,11 +232,7 @@ item apply_update(const update_expression& changes, const item& before) {
       }
     });
   }
-  // An index refers to a list as it was before the update, and removing an element moves those
-  // after it. So the deepest paths are removed first, and among those, the highest indexes.
-  std::ranges::sort(removals, std::greater(), [](const path& place) {
-    return std::pair(place.steps().size(), place.is_nested() ? place.steps().back().index : 0);
-  });
+  std::ranges::sort(removals, is_removed_before);
   for (const path& place : removals) remove_place(after, place);
   return after;
 }

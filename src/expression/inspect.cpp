@@ -54,4 +54,11 @@ condition never(const path& any_attribute) {
   return exists(any_attribute) && not_exists(any_attribute);
 }
 
+bool is_removed_before(const path& one, const path& other) {
+  const auto rank = [](const path& place) {
+    return std::pair(place.steps().size(), place.is_nested() ? place.steps().back().index : 0);
+  };
+  return rank(one) > rank(other);
+}
+
 }  // namespace monotable::detail

@@ -26,4 +26,8 @@ inline constexpr std::string_view no_attribute = "$never";
 /// A condition that never holds. DynamoDB has no constant for it.
 condition never(const path& any_attribute);
 
+/// Removing an element of a list moves those after it. Paths keep their meaning if the deepest are
+/// removed first, and among those, the highest indexes.
+bool is_removed_before(const path& one, const path& other);
+
 }  // namespace monotable::detail

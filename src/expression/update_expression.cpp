@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include <algorithm>
+#include <functional>
+#include "expression/inspect.hpp"
 #include "monotable/detail/value/failure.hpp"
 
 namespace monotable {
@@ -32,6 +35,22 @@ struct clause_texts {
     detail::fail(errc::invalid_command, "the update has a clause that DynamoDB does not know");
   }
 };
+
+/// An index refers to a list as it was before the update, but some engines remove one path after
+/// another. So elements are removed last, in an order in which that comes to the same.
+std::vector<const update_action*> in_order_of_sending(const auto& actions) {
+  std::vector<const update_action*> ordered;
+  ordered.reserve(actions.size());
+  for (const auto& action : actions) ordered.push_back(&*action);
+  const auto removes_element = [](const update_action* action) {
+    return action->clause == update_clause::remove && action->target.is_nested() &&
+           action->target.steps().back().is_index;
+  };
+  if (std::ranges::none_of(ordered, removes_element)) return ordered;
+  std::ranges::sort(std::ranges::stable_partition(ordered, std::not_fn(removes_element)),
+                    detail::is_removed_before, &update_action::target);
+  return ordered;
+}
 
 }  // namespace
 
@@ -95,7 +114,7 @@ update_expression& update_expression::custom(update_clause clause, const path& t
 
 std::string update_expression::render(placeholders& out) const {
   clause_texts clauses;
-  for (const auto& action : actions_) {
+  for (const update_action* action : in_order_of_sending(actions_)) {
     clause_text& clause = clauses.of(action->clause);
     clause.text += clause.text.empty() ? clause.keyword : ", ";
     const std::string target = out.add(action->target);

@@ -44,4 +44,12 @@ bool bound_sources::need_conversion() const {
   });
 }
 
+std::size_t bound_sources::key_version() const {
+  std::size_t latest = 0;
+  for (const entity_binding* binding : bindings_) {
+    if (binding != nullptr) latest = std::max(latest, binding->key_version(spec_.index));
+  }
+  return latest;
+}
+
 }  // namespace monotable::detail

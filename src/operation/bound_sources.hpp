@@ -27,6 +27,8 @@ class bound_sources {
   [[nodiscard]] const std::vector<const entity_binding*>& bindings() const { return bindings_; }
   /// Whether the table may have items that the program would misread as they are.
   [[nodiscard]] bool need_conversion() const;
+  /// It changes when a migration gives the items other places among those that are read.
+  [[nodiscard]] std::size_t key_version() const;
 
  private:
   [[nodiscard]] std::optional<error> obstacle() const;

@@ -84,7 +84,8 @@ void item_cache::learn(std::string_view table_name, const value_reader& subject,
                        stamp before, const moment& began) {
   const std::scoped_lock lock(mutex_);
   if (left == outcome::pending && key_attributes_.contains(table_name)) {
-    constexpr std::chrono::minutes longest_flight(1);
+    // As long as a migration waits for a request that is on its way.
+    constexpr std::chrono::seconds longest_flight(75);
     const auto doubted = touch(table_name, subject);
     doubted->bypassed_until = began.after(longest_flight);
     fill(doubted, nullptr, std::nullopt);

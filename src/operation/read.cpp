@@ -69,7 +69,10 @@ class read_run {
     open_streams();
     if (spec.parent != nullptr && !spec.count_only && spec.chosen.empty())
       parents_.emplace(call, spec);
-    if (!spec.cursor.empty()) resume(codec().decode(spec.cursor));
+    if (spec.cursor.empty()) return;
+    const cursor_content cursor = codec().decode(spec.cursor);
+    key_version_ = cursor.key_version;
+    resume(cursor.positions);
   }
 
   task<> run() {
@@ -140,6 +143,10 @@ class read_run {
   task<> follow_schema() {
     const bool has_changed = co_await sources_.follow();
     if (!has_changed) co_return;
+    if (key_version_.value_or(sources_.key_version()) != sources_.key_version())
+      fail(errc::invalid_cursor,
+           "a migration has changed the items' keys since this read began; start it again");
+    key_version_ = sources_.key_version();
     if (plan_.converts()) {
       plan_.convert_by(sources_.bindings());
     } else if (sources_.need_conversion()) {
@@ -178,6 +185,10 @@ class read_run {
   [[nodiscard]] cursor_codec codec() const {
     return {plan_.fingerprint(), plan_.position_attributes(), streams_.size(),
             call_.settings.cursor_secrets, buckets_.has_value()};
+  }
+
+  [[nodiscard]] cursor_content cursor_at(std::vector<read_position> places) const {
+    return {std::move(places), key_version_.value_or(0)};
   }
 
   [[nodiscard]] item position_of(const value_reader& stored) const {
@@ -445,8 +456,8 @@ class read_run {
     sink_.reversed = spec_.before_cursor;
     if (!has_more() && !first_match_) return;
     const cursor_codec cursors = codec();
-    if (has_more()) sink_.cursor = cursors.encode(positions());
-    if (first_match_) sink_.back_cursor = cursors.encode({*first_match_});
+    if (has_more()) sink_.cursor = cursors.encode(cursor_at(positions()));
+    if (first_match_) sink_.back_cursor = cursors.encode(cursor_at({*first_match_}));
   }
 
   /// The error's own cursor lies before the matches so far, since the caller may never look at
@@ -460,11 +471,12 @@ class read_run {
                buckets_ ? "each time bucket takes one, so give closer bounds" : "add a limit",
                ", raise the read budget, or read lazily"));
     std::string& cursor = details_of(failure).cursor;
-    cursor = before_first_match.empty() ? spec_.cursor : codec().encode(before_first_match);
+    cursor =
+        before_first_match.empty() ? spec_.cursor : codec().encode(cursor_at(before_first_match));
     if (cursor.empty()) {
       std::vector<read_position> starts(spec_.is_scan ? streams_.size() : 1);
       for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = {i, {}, first_bucket_};
-      cursor = codec().encode(starts);
+      cursor = codec().encode(cursor_at(starts));
     }
     details_of(failure).partial = sink_.take_partial();
     fail(std::move(failure));
@@ -479,6 +491,8 @@ class read_run {
   std::optional<linked_parents> parents_;
   std::optional<time_buckets> buckets_;
   timestamp first_bucket_;
+  /// That of the keys which the positions are in. Empty until the read has begun.
+  std::optional<std::size_t> key_version_;
   std::size_t last_stream_ = 0;
   std::size_t heads_delivered_ = 0;
   std::size_t pages_ = 0;

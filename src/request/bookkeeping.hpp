@@ -1,7 +1,7 @@
 #pragma once
 
 // The items that the library keeps in the user's table: unique claims and receipts.
-// Their layout is in docs/stored-format.md.
+// Their layout is in docs/reference/stored-format.md.
 
 #include <optional>
 #include <string>

@@ -6,6 +6,7 @@
 #include "monotable/detail/value/value_helpers.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/ledger.hpp"
+#include "schema/type_check.hpp"
 #include "value/attempt.hpp"
 
 namespace monotable::detail {
@@ -68,7 +69,18 @@ list values_to_copy(const link_model& link, const entity_model& parent, const it
   for (const field_model* copy : link.copies) {
     const field_model* source = &source_of_kept(*copy, parent);
     item fields = read_fields(parent, value_reader(stored), {&source, 1});
-    values.push_back(as_read_back(*copy, fields[std::string(source->name)]));
+    const value& plain = fields[std::string(source->name)];
+    // A parent that another program has spoilt must not spoil its children.
+    const bool fits = plain.is_null()
+                          ? source->optional
+                          : attempt([&] { check_value(*source->type, plain); }).has_value();
+    if (!fits) {
+      fail(errc::decode_failed,
+           concat("it is missing or does not fit, and so cannot be copied, in the item ",
+                  describe_key(parent.home(), value_reader(stored))),
+           source->name);
+    }
+    values.push_back(as_read_back(*copy, plain));
   }
   return values;
 }

@@ -89,9 +89,11 @@ std::string verified_payload(const cursor_codec& codec, std::string_view bytes) 
 
 }  // namespace
 
-std::string cursor_codec::encode(const std::vector<read_position>& positions) const {
+std::string cursor_codec::encode(const cursor_content& content) const {
   std::string payload;
-  for (const read_position& position : positions) {
+  // The version goes where a position in a stream beyond the last would.
+  if (content.key_version != 0) append_size(payload, (stream_count * 2) + content.key_version);
+  for (const read_position& position : content.positions) {
     const bool has_key = !position.key.empty();
     append_size(payload, (position.stream * 2) + (has_key ? 1 : 0));
     if (has_buckets) {
@@ -114,10 +116,18 @@ std::string cursor_codec::encode(const std::vector<read_position>& positions) co
                          : encrypted + seal(cipher_key(secrets.front()), fingerprint, payload));
 }
 
-std::vector<read_position> cursor_codec::decode(std::string_view text) const {
+cursor_content cursor_codec::decode(std::string_view text) const {
   const std::string payload = verified_payload(*this, from_url_text(text));
-  std::vector<read_position> positions;
-  for (std::string_view rest = payload; !rest.empty();) {
+  cursor_content content;
+  std::vector<read_position>& positions = content.positions;
+  std::string_view rest = payload;
+  if (std::string_view after = rest; !rest.empty()) {
+    if (const std::size_t first = take_size(after); first > stream_count * 2) {
+      content.key_version = first - (stream_count * 2);
+      rest = after;
+    }
+  }
+  while (!rest.empty()) {
     const std::size_t header = take_size(rest);
     const std::size_t stream = header / 2;
     const bool has_key = header % 2 == 1;
@@ -137,7 +147,7 @@ std::vector<read_position> cursor_codec::decode(std::string_view text) const {
     }
   }
   if (positions.empty()) refuse();
-  return positions;
+  return content;
 }
 
 }  // namespace monotable::detail

@@ -18,6 +18,12 @@ struct read_position {
   timestamp bucket{};
 };
 
+struct cursor_content {
+  std::vector<read_position> positions;
+  /// The version of the table's schema that last changed the keys. Zero if none has.
+  std::size_t key_version = 0;
+};
+
 /// Turns positions into text that is safe in a URL and fits only one query.
 struct cursor_codec {
   /// Identifies the query.
@@ -28,9 +34,9 @@ struct cursor_codec {
   std::span<const std::string> secrets{};
   bool has_buckets = false;
 
-  [[nodiscard]] std::string encode(const std::vector<read_position>& positions) const;
+  [[nodiscard]] std::string encode(const cursor_content& content) const;
   /// Throws `invalid_cursor`.
-  [[nodiscard]] std::vector<read_position> decode(std::string_view text) const;
+  [[nodiscard]] cursor_content decode(std::string_view text) const;
 };
 
 }  // namespace monotable::detail

@@ -24,14 +24,29 @@ format format_at(const resolved_path& place) {
   return place.declared != nullptr ? place.declared->stored_format : format::native;
 }
 
-/// Whether every value of one type can be read as the other.
+/// Whether every value of one type can be read as the other. Null is a place of any type.
 bool always_fits(const type_spec* source, const type_spec* target) {
-  if (target == nullptr || source == nullptr) return target == nullptr;
+  if (target == nullptr || target->kind == field_kind::any) return true;
+  if (source == nullptr) return false;
   if (target->single_precision)
     return source->single_precision || source->kind == field_kind::integer;
-  return target->kind != field_kind::integer ||
-         (source->kind == field_kind::integer && source->least >= target->least &&
-          source->most <= target->most);
+  if (target->kind == field_kind::integer)
+    return source->kind == field_kind::integer && source->least >= target->least &&
+           source->most <= target->most;
+  if (is_number(target->kind)) return is_number(source->kind);
+  if (source->kind != target->kind || source->time_precision != target->time_precision)
+    return false;
+  if (target->element != nullptr)
+    return always_fits(source->element, target->element) &&
+           (target->element->optional || !source->element->optional);
+  if (target->kind == field_kind::structure)
+    return source->members.data() == target->members.data();
+  const auto is_allowed = [target](std::string_view text) {
+    return std::ranges::contains(target->allowed_strings(), text);
+  };
+  return target->allowed_strings().empty() ||
+         (!source->allowed_strings().empty() &&
+          std::ranges::all_of(source->allowed_strings(), is_allowed));
 }
 
 /// Resolves one action, and notes in `change` what it needs.
@@ -139,6 +154,8 @@ class action_resolver {
       if (target_.is_formatted_member())
         fail(errc::invalid_command, "a nested member that has a format can only be set to a value");
       const value neutral = is_arithmetic(term) ? value(0) : value(list());
+      if (target_.type != nullptr && !is_number(target_.type->kind))
+        check_value(*target_.type, neutral);
       return {
           term.type(),
           {resolve_source(arguments.at(0), &neutral), resolve_source(arguments.at(1), &neutral)}};
@@ -161,6 +178,9 @@ class action_resolver {
       fail(errc::invalid_command,
            "a nested member can only be copied between places of one format");
     }
+    if (source.field->is_encrypted() && !target_.field->is_encrypted())
+      fail(errc::invalid_command,
+           concat("it would get the plain text of the encrypted field ", source.field->name));
     add_once(change_.sources, source.field);
     if (!always_fits(source.type, target_.type)) change_.remote = false;
     change_.remote = change_.remote && same_format && is_transparent(*source.field);

@@ -75,4 +75,8 @@ void append_identity_part(std::string& identity, const std::optional<value_reade
   identity += static_cast<char>(size % 256);
 }
 
+std::string partition_bytes(const table& home, const value_reader& stored) {
+  return key_bytes(stored.find(home.key().attributes[0].name).value());
+}
+
 }  // namespace monotable::detail

@@ -23,5 +23,7 @@ void append_identity_part(std::string& identity, const std::optional<value_reade
 
 /// A key attribute's bytes; for a number, its plain text.
 std::string key_bytes(const value_reader& key);
+/// The same for an item's partition key.
+std::string partition_bytes(const table& home, const value_reader& stored);
 
 }  // namespace monotable::detail

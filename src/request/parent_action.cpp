@@ -45,12 +45,19 @@ operand raised(const std::string& entry, const decimal& amount) {
   return sum(if_not_exists(path(entry), 0), amount);
 }
 
+/// Children leave a count or sum as a migration that ends it reaches them. A parent that is still
+/// to be reached keeps the value, as the field may live on.
+bool is_ending(const field_model& field, const parent_demand& demand) {
+  const field_model* later = demand.target().model().field_stored_as(field.stored_name);
+  return field.is_tally() && (later == nullptr || !later->is_tally());
+}
+
 /// Sets the fields that mirror the changed entries. False if that needs the item's other fields.
 bool mirror_blindly(const parent_demand& demand, const entity_version& version,
                     update_expression& changes) {
   update_expression mirrors;
   for (const field_model& field : version.model().fields) {
-    if (!mirrors_ledger(field)) continue;
+    if (!mirrors_ledger(field) || is_ending(field, demand)) continue;
     const ledger_amounts& changed = field.is_tally() ? demand.amounts : demand.counters;
     const auto found = changed.find(field.is_tally() ? tally_entry(field.stored_name)
                                                      : std::string(field.stored_name));
@@ -149,11 +156,14 @@ std::optional<write_action> parent_action(const parent_demand& demand, const ite
     item after = *stored;
     demand.apply_to(after);
     after = convert_item(std::move(after), version, version);
-    std::set<std::string> ledger;
+    std::set<std::string> left_alone;
     for (const auto& attribute : after) {
-      if (is_in_ledger(attribute.first)) ledger.insert(attribute.first);
+      if (is_in_ledger(attribute.first)) left_alone.insert(attribute.first);
     }
-    action.changes.push(differences(*stored, after, ledger));
+    for (const field_model& field : version.model().fields) {
+      if (is_ending(field, demand)) left_alone.emplace(field.stored_name);
+    }
+    action.changes.push(differences(*stored, after, left_alone));
     relied_on.merge(conversion_inputs(version, version));
     relied_on.emplace(ledger_stamp);
   }

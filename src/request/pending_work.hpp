@@ -2,7 +2,7 @@
 
 // A write whose effect must reach all of an item's children cannot do that in its own transaction.
 // It leaves a note that names the item, and an erased parent also leaves a remnant under its key.
-// Their layout is in docs/stored-format.md.
+// Their layout is in docs/reference/stored-format.md.
 
 #include "request/write_action.hpp"
 #include "schema/entity_model.hpp"

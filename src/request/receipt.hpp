@@ -1,7 +1,7 @@
 #pragma once
 
 // The item that an idempotency key leaves, by which a repeat of the request is known. Its layout is
-// in docs/stored-format.md.
+// in docs/reference/stored-format.md.
 
 #include <cstdint>
 #include <span>

@@ -5,6 +5,7 @@
 #include "request/bookkeeping.hpp"
 #include "request/pending_work.hpp"
 #include "request/receipt.hpp"
+#include "request/restore_mark.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/key_part_text.hpp"
 #include "value/text.hpp"
@@ -57,7 +58,7 @@ bool tenant_filter::has_own_key(const entity_model& entity, const value_reader& 
 
 bool tenant_filter::owns_bookkeeping(std::string_view partition, const value_reader& stored) const {
   if (partition.starts_with(concat(bookkeeping_prefix(tenant_), receipt_label))) return true;
-  if (partition == concat(bookkeeping_prefix(tenant_), restore_label)) return true;
+  if (partition == restore_mark_name(tenant_)) return true;
   const auto is_about_own_item = [&](std::string_view attribute) {
     const auto key = stored.find(attribute);
     return key && key->type() == value_type::map && owns(*key);

@@ -22,8 +22,6 @@ struct tenant_prefix {
 
 /// The attribute's first part must be the tenant.
 tenant_prefix prefix_in(const attribute_model& partition, std::string_view tenant);
-/// What follows the prefix in the key of the item that says how far a restore has come.
-inline constexpr std::string_view restore_label = "restore";
 
 /// How the keys of the tenant's claims and receipts start.
 std::string bookkeeping_prefix(std::string_view tenant);

@@ -202,6 +202,17 @@ class upkeep {
     return earlier != nullptr && !earlier->is_kept();
   }
 
+  /// Whether the field was a sequence in the item's stored version too, under a parent of this
+  /// entity.
+  static bool was_numbered_under(const lineage& parent, const item_transition& change,
+                                 const field_model& field) {
+    const field_model* earlier = field_across(*change.target, *change.source, field);
+    return std::ranges::any_of(change.source->model().links, [&](const link_model& link) {
+      return std::ranges::contains(link.sequences, earlier) &&
+             &change.table.entity_named(link.spec->to) == &parent;
+    });
+  }
+
   void settle_number(std::size_t position, const field_model& field, parent_state& parent,
                      bool stays) {
     item_transition& change = *plans_[position].transition;
@@ -217,6 +228,9 @@ class upkeep {
         change.after->insert_or_assign(attribute, number);
       }
       if (is_unchanged && stays) return;
+    } else if (change.before && !stays && !field.in_primary_key &&
+               was_numbered_under(*parent.demand.entity, change, field)) {
+      number = decimal();
     }
 
     const parent_view view = look_at(parent);

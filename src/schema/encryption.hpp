@@ -1,6 +1,6 @@
 #pragma once
 
-// Encrypted fields, under the thread's keyring. Their layout is in docs/stored-format.md.
+// Encrypted fields, under the thread's keyring. Their layout is in docs/reference/stored-format.md.
 //
 // A ciphertext is bound to its item's primary key, so `to_stored` and `from_stored`, which do not
 // know that, refuse such a field. Code that has not thought of encryption fails, and leaks nothing.

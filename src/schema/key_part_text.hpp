@@ -1,6 +1,6 @@
 #pragma once
 
-// One part of a string key, as text and back. Its layout is in docs/stored-format.md.
+// One part of a string key, as text and back. Its layout is in docs/reference/stored-format.md.
 
 #include <cstddef>
 #include <optional>

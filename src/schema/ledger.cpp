@@ -31,6 +31,12 @@ bool is_sum_of_children(std::string_view entry) {
   return is_in_ledger(entry) && entry != ledger_stamp && !entry.starts_with(counter_entry({}));
 }
 
+bool has_counted_children(const item& stored) {
+  return std::ranges::any_of(stored, [&stored](const auto& attribute) {
+    return is_sum_of_children(attribute.first) && !amount_in(stored, attribute.first).is_zero();
+  });
+}
+
 decimal amount_in(const item& stored, std::string_view attribute) {
   const value* held = find(stored, attribute);
   return held != nullptr && held->type() == value_type::number ? held->as_number() : decimal();

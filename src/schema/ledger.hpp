@@ -2,7 +2,7 @@
 
 // A parent's ledger is the hidden attributes in which its children are added up. They have the same
 // names in every version of the parent, and its counts and sums only mirror them. The layout is in
-// docs/stored-format.md.
+// docs/reference/stored-format.md.
 
 #include <string>
 
@@ -26,6 +26,9 @@ std::string tally_entry(std::string_view attribute);
 std::string counter_entry(std::string_view attribute);
 /// Whether the entry is a number that the children add up to. A counter and the stamp are not.
 bool is_sum_of_children(std::string_view entry);
+
+/// Whether the ledger counts any child.
+bool has_counted_children(const item& stored);
 
 /// Zero unless the attribute is a number.
 decimal amount_in(const item& stored, std::string_view attribute);

@@ -16,8 +16,9 @@ struct list_pairing {
   std::vector<std::size_t> in_doubt;
 };
 
-/// Elements have no ids, so they are told by their values, under the rules of docs/writing.md.
-/// `original` is `stored` as a program sees it, and `edited` is what the program made of that.
+/// Elements have no ids, so they are told by their values, under the rules of
+/// docs/guides/writing.md. `original` is `stored` as a program sees it, and `edited` is what the
+/// program made of that.
 ///
 /// It takes time in proportion to the size of the lists, times its logarithm.
 list_pairing pair_elements(const type_spec& element, const list& stored, const list& original,

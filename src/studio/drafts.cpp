@@ -12,6 +12,7 @@
 
 #include "toolkit/design/analysis/key_overlap.hpp"
 #include "toolkit/design/analysis/relations.hpp"
+#include "toolkit/schema/file/parent_fields.hpp"
 
 namespace monotable::studio {
 namespace {
@@ -87,9 +88,7 @@ std::string name_after(const message& edits, const entity_model& entity, const f
   return std::string(field.name);
 }
 
-/// A link's fields are matched with the parent's by name if they can be, and otherwise by position.
-/// So a rename alone could give every child another parent.
-void check_parents_stay(const schema_file& before, const schema_file& after, const message& edits) {
+void check_renames(const schema_file& before, const schema_file& after, const message& edits) {
   if (std::ranges::none_of(edits, [](const message& edit) { return edit.contains("rename"); }))
     return;
   for (const entity_model* child : before.entities) {
@@ -100,15 +99,8 @@ void check_parents_stay(const schema_file& before, const schema_file& after, con
         wanted.push_back(name_after(edits, *child, *field));
       for (const design::parent_key& key :
            design::parent_keys_of(after, after.entity(child->spec.name))) {
-        const name_list names = names_in(key.fields, &field_model::name);
-        const name_list expected(wanted.begin(), wanted.end());
-        if (key.parent->spec.name != old.parent->spec.name || names == expected ||
-            !std::ranges::is_permutation(names, expected))
-          continue;
-        fail(errc::invalid_schema,
-             concat("with these names, each ", child->spec.name, " would belong to another ",
-                    old.parent->spec.name,
-                    ". Give the link's fields in the order of the parent's key: ", join(expected)));
+        if (key.parent->spec.name == old.parent->spec.name)
+          check_parent_stays(child->spec.name, old.parent->spec.name, wanted, key.fields);
       }
     }
   }
@@ -127,7 +119,7 @@ schema_snapshot drafted(const schema_snapshot& base, const message& draft,
   schema_snapshot edited(splice_yaml(base.text, root), file);
   const design::design_review& review = edited.review;
   if (base.review.schema && review.schema)
-    check_parents_stay(*base.review.schema, *review.schema, draft.at("edits"));
+    check_renames(*base.review.schema, *review.schema, draft.at("edits"));
   if (review.schema && review.usage.patterns.size() == review.schema->patterns.size())
     return edited;
 

@@ -56,7 +56,7 @@ class scan_run {
       if (!last) co_return;
       scan_.position = last.as_item().to_item();
       if (can_jump_ && !scan_.wants_bookkeeping &&
-          partition_of(last.as_item()).starts_with(reserved_prefix))
+          partition_bytes(home_, last.as_item()).starts_with(reserved_prefix))
         scan_.position = key_after(home_, reserved_prefix);
     }
   }
@@ -69,14 +69,10 @@ class scan_run {
     return call.context.close(out, {});
   }
 
-  [[nodiscard]] std::string partition_of(const value_reader& stored) const {
-    return key_bytes(stored.find(home_.key().attributes[0].name).value());
-  }
-
   /// Returns whether to go on.
   bool take(const value_reader& stored) {
-    if (!lead_.empty() && !partition_of(stored).starts_with(lead_) &&
-        partition_of(stored) > lead_) {
+    if (!lead_.empty() && !partition_bytes(home_, stored).starts_with(lead_) &&
+        partition_bytes(home_, stored) > lead_) {
       scan_.has_ended = true;
       return false;
     }

@@ -12,6 +12,15 @@
 namespace monotable::studio {
 namespace {
 
+message encrypted_field_names(const schema_snapshot& snapshot) {
+  message names = message::array();
+  if (!snapshot.review.schema) return names;
+  for (const entity_model* entity : snapshot.review.schema->entities) {
+    for (const field_model* field : entity->encrypted) names.push_back(field->name);
+  }
+  return names;
+}
+
 message fill(table_link& table, const message& request) {
   constexpr std::size_t most = 1000;
   const auto count = request.value("count", std::size_t{0});
@@ -94,6 +103,7 @@ message workbench::act(std::string_view action, const message& request) {
     described.update({{"place", options_.place},
                       {"mayWrite", options_.may_write},
                       {"isLocal", !options_.local_file.empty()}});
+    described["encryptedFields"] = encrypted_field_names(*schema);
     return described;
   }
   if (action == "review") return {{"html", html_report_content(schema->review, options_.prices)}};

@@ -94,6 +94,30 @@ void check_text_says_all(const field_model& field, const value& present) {
          field.name);
 }
 
+void check_is_as_seen(const field_model& field, const value& present, const message& seen) {
+  const message text = present.is_null() ? message() : message(typed_text(*field.type, present));
+  if (text != seen.value(std::string(field.name), message()))
+    fail(errc::stale_revision,
+         "another writer has changed this field since it was shown; read the item again",
+         field.name);
+}
+
+/// A person agrees to delete what was shown, which may be hours old by then.
+task<> check_before_deleting(session& call, const write_spec& write, const message& request) {
+  if (write.kind != write_kind::erase || request.value("mends", false)) co_return;
+  const entity_model& entity = *write.address.entity;
+  data::function_sink compare([&](const delivery& found) {
+    for (const field_model& field : entity.fields) {
+      if (field.storage != field_storage::hidden)
+        check_is_as_seen(field, data::read_one_field(entity, found.stored, field), request["seen"]);
+    }
+  });
+  get_spec get;
+  get.address = write.address;
+  get.consistent = true;
+  co_await start_operation(call, &get, compare);
+}
+
 /// The item's other fields stay as they are now, with all that they hold beyond the schema.
 std::shared_ptr<const record> edited(const delivery& found, const item& changes,
                                      const message& seen) {
@@ -105,11 +129,7 @@ std::shared_ptr<const record> edited(const delivery& found, const item& changes,
   }
   for (const auto& [name, plain] : changes) {
     value& present = fields.at(name);
-    const message text =
-        present.is_null() ? message() : message(typed_text(*entity.field(name).type, present));
-    if (text != seen.value(name, message()))
-      fail(errc::stale_revision,
-           "another writer has changed this field since it was shown; read the item again", name);
+    check_is_as_seen(entity.field(name), present, seen);
     if (!present.is_null() && !plain.is_null()) check_text_says_all(entity.field(name), present);
     present = plain;
   }
@@ -120,9 +140,17 @@ write_spec write_for(const schema_file& schema, const message& request) {
   const entity_model& entity = schema.entity(text_in(request, "entity"));
   const std::string action = text_in(request, "action");
   const item changes = plain_fields(entity, request.value("fields", message::object()));
-  if (action == "create")
-    return write_of(write_kind::create, returning::stored, {&entity, {}},
-                    record_with(entity, changes));
+  if (action == "create") {
+    write_spec create = write_of(write_kind::create, returning::stored, {&entity, {}},
+                                 record_with(entity, changes));
+    // A sequence would give a create that is sent again a new number, and so a second item.
+    const auto is_numbered = [](const field_model* field) {
+      return field->upkeep == field_upkeep::sequence;
+    };
+    if (std::ranges::any_of(entity.key_fields, is_numbered) && request.contains("once"))
+      create.once = {.wanted = true, .key = text_in(request, "once")};
+    return create;
+  }
 
   const message seen = request.value("seen", message::object());
   write_spec write = write_of(write_kind::erase, returning::nothing, address_in(entity, seen));
@@ -202,6 +230,7 @@ message make_write(table_link& table, const message& request) {
   // Within the call, keys that hold an encrypted field are made with the client's own keyring.
   table.perform([&](session& call) -> task<> {
     const write_spec write = write_for(table.schema, request);
+    co_await check_before_deleting(call, write, request);
     co_await start_operation(call, &write, created);
   });
   out["unsettled"] = table.used.unsettled > 0;

@@ -35,6 +35,13 @@ const unique_model* across(const route_step& step, const unique_model& unique) {
   return &target.uniques[static_cast<std::size_t>(found - after.begin())];
 }
 
+/// For keys or claims that only this program writes, so that a read by them would miss items.
+error unpublished_error(std::string_view what) {
+  return {errc::index_not_ready,
+          concat("the table's schema record does not have this program's ", what,
+                 ", so items may lack them; plan the change and run `migrate up`")};
+}
+
 }  // namespace
 
 entity_binding::entity_binding(const entity_model& own, const version_tree& tree,
@@ -166,6 +173,8 @@ std::optional<error> entity_binding::find_unkept_relationship() const {
     if (!field.is_kept() || field.upkeep == field_upkeep::counter) continue;
     const field_model& same = *std::ranges::find_if(
         recorded.fields, [&field](const field_model& other) { return share_place(other, field); });
+    if (field.is_tally() && !records_condition_of(table_, field))
+      return unpublished_relationship_error();
     const field_model* wanted = field_across(*version_, goal_, same);
     // A count that gets another attribute is added up anew.
     const auto is_kept_in = [&](const entity_version* other) {
@@ -289,8 +298,8 @@ std::optional<error> entity_binding::obstacle_to_query(std::string_view index) c
     return has(shape_fit(own_, other->model()).same_indexes, std::string(index));
   };
   if (!has(fit().same_indexes, std::string(index))) {
-    // An index that only this program declares is its own concern.
-    if (std::ranges::none_of(possible_, declares_index)) return std::nullopt;
+    if (std::ranges::none_of(possible_, declares_index))
+      return unpublished_error(concat("keys in ", what));
     if (std::ranges::all_of(possible_, declares_it_alike)) return std::nullopt;
     if (declares_it_alike(&goal_)) return not_ready_or_outdated(true, what);
     return error(errc::schema_outdated,
@@ -301,6 +310,19 @@ std::optional<error> entity_binding::obstacle_to_query(std::string_view index) c
   if (std::ranges::all_of(possible_, is_filled)) return std::nullopt;
   return not_ready_or_outdated(is_filled(&goal_) || shape_fit(own_, goal_.model()).distance == 0,
                                what);
+}
+
+std::size_t entity_binding::key_version(std::string_view index) const {
+  for (const entity_version* version = &target_; version->link; version = version->parent) {
+    const version_link& link = *version->link;
+    const auto before = link.earlier_rules().indexes.find(index);
+    const auto after = link.later_rules().indexes.find(index);
+    const bool has_other_keys = before != link.earlier_rules().indexes.end() &&
+                                after != link.later_rules().indexes.end() &&
+                                before->second != after->second;
+    if (has_other_keys || link.steps().moves_items) return version->number;
+  }
+  return 0;
 }
 
 bool entity_binding::has_claims(const entity_version& other, const unique_model& recorded) const {
@@ -319,7 +341,8 @@ bool entity_binding::has_claims(const entity_version& other, const unique_model&
 
 std::optional<error> entity_binding::obstacle_to_lookup(const unique_model& unique) const {
   if (refusal_) return refusal_;
-  if (!has(fit().same_uniques, &unique)) return std::nullopt;
+  if (!has(fit().same_uniques, &unique))
+    return unpublished_error(concat("claims on ", unique.field->name));
   const std::vector<unique_model>& recorded = version_->model().uniques;
   const auto same =
       std::ranges::find(recorded, unique.field->stored_name,

@@ -64,6 +64,9 @@ class entity_binding {
 
   /// Why a query of the index, or with no name, of the table, might give only a part.
   [[nodiscard]] std::optional<error> obstacle_to_query(std::string_view index) const;
+  /// The last version that gave the items other places in the index, or with no name, in the table.
+  /// Zero if none did.
+  [[nodiscard]] std::size_t key_version(std::string_view index) const;
   /// Why an item might hold a value of the unique field without a claim on it.
   [[nodiscard]] std::optional<error> obstacle_to_lookup(const unique_model& unique) const;
   /// Why a parent's ledger might not have all of its children.

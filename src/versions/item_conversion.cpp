@@ -196,6 +196,12 @@ std::vector<const field_model*> encrypted_fields_in(const entity_version& versio
     }
     taken.append_range(owned_attributes(older->model()));
   }
+  for (const entity_version* other : version.side_branches) {
+    for (const field_model* field : other->model().encrypted) {
+      if (!has(taken, field->stored_name)) fields.push_back(field);
+      taken.push_back(field->stored_name);
+    }
+  }
   return fields;
 }
 

@@ -207,11 +207,6 @@ class field_describer {
 };
 
 /// Null if there is no condition.
-value describe_if_any(const declared_condition& declared) {
-  const condition test = declared.get();
-  return test.empty() ? value() : describe_condition(test);
-}
-
 /// Each part of the entity's relationships, under the name of the list that the record has it in.
 item describe_relationships(const entity_spec& spec) {
   list links;
@@ -451,6 +446,11 @@ void recorded_shape::load_rules() {
   }
   for (const value& name : elements_of(description_, "inferred"))
     inferred_.emplace_back(name.as_string());
+}
+
+value describe_if_any(const declared_condition& declared) {
+  const condition test = declared.get();
+  return test.empty() ? value() : describe_condition(test);
 }
 
 }  // namespace monotable::detail

@@ -59,4 +59,7 @@ class recorded_shape {
   std::optional<entity_model> model_;
 };
 
+/// As the record has it. Null for no condition.
+value describe_if_any(const declared_condition& declared);
+
 }  // namespace monotable::detail

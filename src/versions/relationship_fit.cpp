@@ -41,4 +41,16 @@ const field_model* field_across(const entity_version& from, const entity_version
   return &to.model().field(declared->name);
 }
 
+bool records_condition_of(const table_version& table, const field_spec& tally) {
+  const value wanted = describe_if_any(tally.counts_where);
+  for (const entity_version& child : table.entity_named(names_followed_by(tally).entity).versions) {
+    for (const link_spec& link : child.model().spec.links) {
+      for (const tally_spec& one : link.tallies) {
+        if (one.attribute == tally.stored_name && describe_if_any(one.where) == wanted) return true;
+      }
+    }
+  }
+  return false;
+}
+
 }  // namespace monotable::detail

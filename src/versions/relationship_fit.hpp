@@ -17,4 +17,8 @@ std::vector<std::string_view> unrecorded_relationships(const entity_model& own,
 const field_model* field_across(const entity_version& from, const entity_version& to,
                                 const field_model& field);
 
+/// Whether any recorded version of its children adds them up into this count or sum under the
+/// condition that the program declares.
+bool records_condition_of(const table_version& table, const field_spec& tally);
+
 }  // namespace monotable::detail

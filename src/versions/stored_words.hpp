@@ -1,7 +1,7 @@
 #pragma once
 
 // The schema record is stored, so it spells every enumerator as a word and reads every member with
-// a check. Its layout is in docs/stored-format.md.
+// a check. Its layout is in docs/reference/stored-format.md.
 
 #include <algorithm>
 #include <span>

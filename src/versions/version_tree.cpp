@@ -164,6 +164,14 @@ version_tree::version_tree(std::vector<value> versions, std::string_view table_n
       entity.versions.emplace_back(parents_.size(), made_from, entry, table_name);
     }
   }
+  for (lineage& entity : lineages_) {
+    for (entity_version& version : entity.versions) {
+      for (const entity_version& other : entity.versions) {
+        if (!other.model().encrypted.empty() && !version.descends_from(other))
+          version.side_branches.push_back(&other);
+      }
+    }
+  }
 }
 
 const entity_version& version_tree::at(const lineage& entity, std::size_t version) const {

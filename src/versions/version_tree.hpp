@@ -66,6 +66,9 @@ struct entity_version {
   /// The versions whose code cannot go on once the table has this one.
   std::vector<std::size_t> retired;
   std::vector<lingering_rules> lingering;
+  /// The versions with encrypted fields that it does not descend from. After `migrate down`, an
+  /// item of this version may still hold their fields.
+  std::vector<const entity_version*> side_branches;
 };
 
 /// One link on the way from one version to another.

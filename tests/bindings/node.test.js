@@ -182,6 +182,9 @@ testOnShop("every kind of change", async (db, { Customer, Order }) => {
     "invalid_value",
     "email",
   );
+  for (const age of [NaN, 2 ** 60, new Date("soon"), new Map()])
+    await fails(Customer.update(ann, { patch: { age } }), "invalid_value");
+  assert.equal((await Customer.update(ann, { patch: { age: 4n } })).age, 4);
   assert.equal((await Customer.update(ann, { patch: '{"age": 5}' })).age, 5);
   await Promise.all(
     [1, 2, 3, 4].map(() => Customer.modify(ann, (customer) => (customer.age *= 2))),

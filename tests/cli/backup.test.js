@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { refusal, runAside, startProxy } from "./proxy.js";
 import { claimKey, store, unstore } from "./stored.js";
-import { lines, parseLines, shop, testInFolder, testOnTable } from "./support.js";
+import { lines, parseLines, shop, testInFolder, testOnTable, testWith } from "./support.js";
 
 async function contents(project, TableName = "Shop") {
   const items = [];
@@ -157,7 +157,7 @@ testOnTable("a backup fails if a migration runs while it is taken", async (proje
   assert.ok(!project.files().some((name) => name.includes("backup")));
 });
 
-testOnTable("a copy that is cut off goes on from its mark, within its budget", async (project) => {
+testOnTable("a copy that is cut off goes on, and ends as the source now is", async (project) => {
   fill(project, 300);
   project.ok(...named("Copy"), "table", "create");
   project.ok(...named("Other"), "table", "create");
@@ -182,7 +182,7 @@ testOnTable("a copy that is cut off goes on from its mark, within its budget", a
       "200",
     ).ended;
   const began = performance.now();
-  assert.match((await copy()).stderr, /only some of the items/);
+  assert.match((await copy()).stderr, /is not whole yet/);
   assert.ok(performance.now() - began > 1500);
   assert.match(
     project.fails(/unsettled/, ...named("Copy"), "audit").stdout,
@@ -196,11 +196,20 @@ testOnTable("a copy that is cut off goes on from its mark, within its budget", a
     "Copy",
   );
   project.fails(/not finished/, ...named("Copy"), "export", "half", "--format", "dynamodb-json");
-  assert.match(project.ok(...named("Copy"), "export", "rows").stderr, /items are missing/);
+  project.fails(/items are missing/, ...named("Copy"), "export", "rows");
+
+  // The source goes on changing, in items that have been copied.
+  const [changed, erased] = (await contents(project, "Copy"))
+    .filter((item) => item.name)
+    .map((item) => `customer_id=${item.customer_id.S}`);
+  project.ok("update", "Customer", changed, "--set", "name=Changed");
+  project.ok("delete", "Customer", erased);
 
   [written, limit] = [0, Infinity];
-  const again = await runAside(project, "copy", "--to-table", "Copy", "--to-endpoint-url", url)
-    .ended;
+  const goOn = (...more) =>
+    runAside(project, "copy", "--to-table", "Copy", "--to-endpoint-url", url, ...more).ended;
+  assert.match((await goOn()).stderr, /[12] stored items? that the source does not have/);
+  const again = await goOn("--yes");
   assert.equal(again.status, 0, again.stderr);
   assert.ok(written < 450, `${written} were written again`);
   await assertSame(project, "Copy");
@@ -228,7 +237,7 @@ testOnTable("a restore that goes on writes again what was deleted meanwhile", as
   ).ended;
   const { pk, sk } = (await contents(project, "Copy")).find((item) => item.name);
   await project.send("DeleteItem", { TableName: "Copy", Key: { pk, sk } });
-  assert.match(project.ok(...named("Copy"), "import", "backup").stderr, /Going on after/);
+  assert.match(project.ok(...named("Copy"), "import", "backup").stderr, /Going on/);
   await assertSame(project, "Copy");
 });
 
@@ -272,6 +281,16 @@ entities:
     links: {user: {to: User, by: [org, user], on_delete: cascade}}
     fields: {org: string, user: string, id: string}
 `;
+
+testWith(saas, "a tenant's backup from before a migration is restored", (project) => {
+  project.create("User", { org: "acme", id: "u", email: "a@b" });
+  project.ok("--tenant", "acme", "export", "backup", "--format", "dynamodb-json");
+  migrateTo(project, saas.replace("email:", "mail:"), "--rename", "User.email=mail");
+  project.ok(...named("Copy"), "table", "create");
+  project.ok(...named("Copy"), "import", "backup");
+  project.ok(...named("Copy"), "migrate", "up", "--yes");
+  assert.equal(project.items(...named("Copy"), "scan", "User")[0].mail, "a@b");
+});
 
 testInFolder("one tenant is restored among others, and copied alone", async (project) => {
   project.write("monotable.yaml", saas);

@@ -85,6 +85,14 @@ for (const [page, file] of [
   });
 }
 
+testInFolder("the schema and commands in patterns.md work", (project) => {
+  project.write("monotable.yaml", blocks("patterns", "yaml")[0]);
+  project.env.PATH = `${dirname(program)}:${project.env.PATH}`;
+  const { status, stdout, stderr } = project.shell(blocks("patterns", "sh").join("\n"));
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /Crash/);
+});
+
 testInFolder("the schema in schema-file.md loads", (project) => {
   project.write("monotable.yaml", examplesOf("reference/schema-file", "yaml")[0]);
   assert.match(project.ok("generate", "cpp").stdout, /struct Order \{/);

@@ -210,3 +210,22 @@ testInFolder("rotations at once lose no key", (project) => {
   project.shell(`for i in 1 2 3 4 5 6; do ${program} keyring rotate keys.json & done; wait`);
   assert.equal(Object.keys(JSON.parse(project.read("keys.json")).keys).length, 8);
 });
+
+testInFolder("a value that `migrate down` left behind moves with its item", async (project) => {
+  await start(project, notes(""));
+  migrate(project, withNote);
+  project.ok("update", "Person", "id=a", "--set", 'note="secret"');
+  project.fails(
+    /plain text of the encrypted field/,
+    "update",
+    "Person",
+    "id=a",
+    "--copy",
+    "ssn=note",
+  );
+  project.ok("migrate", "down", "--yes");
+  project.shell("rm -r migrations && cp old.yaml monotable.yaml");
+  migrate(project, notes("").replace("P#", "Q#"));
+  migrate(project, withNote.replace("P#", "Q#"));
+  assert.equal(project.items("get", "Person", "id=a")[0].note, "secret");
+});

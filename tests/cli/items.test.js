@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { removeRecord } from "./stored.js";
-import { shop, testInFolder, testOnTable } from "./support.js";
+import { shop, testInFolder, testOnTable, testWith } from "./support.js";
 
 const ann = { customer_id: "c1", name: "Ann", email: "ann@example.com", age: 30 };
 const ids = (orders) => orders.map((order) => order.order_id);
@@ -133,3 +133,21 @@ testOnTable("an index that the table lacks is table_not_found", (project) => {
   project.write("monotable.yaml", project.read("monotable.yaml").replaceAll("gsi1:", "gsi9:"));
   project.fails(/gsi9 \[table_not_found/, "query", "by_status", "status=open");
 });
+
+testWith(
+  `monotable: 1
+table: {name: Shop, key: [pk]}
+entities:
+  Wish:
+    key: ["W#{id}"]
+    fields: {id: string, text: string, state: {type: string, values: [open]}, ints: list<int>, texts: list<string>}
+`,
+  "a copy between fields is checked like any other value",
+  (project) => {
+    project.create("Wish", { id: "1", text: "gone", state: "open", ints: [1] });
+    const copy = ["update", "Wish", "id=1", "--copy"];
+    for (const fields of ["state=text", "texts=ints"])
+      project.fails(/invalid_value/, ...copy, fields);
+    assert.equal(project.items(...copy, "text=state")[0].text, "open");
+  },
+);

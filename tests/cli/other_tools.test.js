@@ -131,13 +131,6 @@ testOnTable("--columns names the columns of a file with no header", async (proje
   assert.equal(project.items("get", "Customer", "customer_id=c3")[0].name, "Smith, J");
 });
 
-testOnTable("an export that has lost a file is named as such", (project) => {
-  project.ok("export", "rows");
-  assert.doesNotMatch(project.ok("import", "rows").stderr, /no file/);
-  fs.rmSync(`${project.folder}/rows/Order.jsonl`);
-  assert.match(project.ok("import", "rows").stderr, /no file for Order/);
-});
-
 testOnTable("a comment above JSON Lines is passed over", async (project) => {
   const file = project.write(
     "rows.jsonl",

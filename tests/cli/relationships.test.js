@@ -1,8 +1,7 @@
 // Relationships through the command: imports, audits, migrations and the design tools.
 import assert from "node:assert/strict";
-import { test } from "node:test";
 import { allStored, store, stored, unstore } from "./stored.js";
-import { parseLines, Project, testInFolder } from "./support.js";
+import { parseLines, testInFolder } from "./support.js";
 
 const plain = `monotable: 1
 table:
@@ -43,14 +42,10 @@ const linked = plain
     `last: int\n      open: {type: int, count: Issue.repo, where: 'state == "open"'}`,
   );
 
-function testWith(schema, name, body) {
-  test(name, async () => {
-    const project = new Project(schema);
-    try {
-      await body(project);
-    } finally {
-      project.close();
-    }
+function testWithSchema(schema, name, body) {
+  testInFolder(name, (project) => {
+    project.write("monotable.yaml", schema);
+    return body(project);
   });
 }
 
@@ -71,7 +66,7 @@ const findings = (project) =>
   parseLines(project.fails(/audited/, "audit").stdout).map(({ finding }) => finding);
 const everything = (project) => project.ok("scan").stdout.split("\n").sort();
 
-testWith(linked, "an import writes parents first, and keeps numbers", async (project) => {
+testWithSchema(linked, "an import writes parents first, and keeps numbers", async (project) => {
   await fill(project);
   const before = everything(project);
   project.ok("export", "saved");
@@ -92,7 +87,7 @@ testWith(linked, "an import writes parents first, and keeps numbers", async (pro
   project.fails(/column number: this number is part of the key/, "import", "Issue", "bare.csv");
 });
 
-testWith(linked, "the audit finds and mends what other writers did", async (project) => {
+testWithSchema(linked, "the audit finds and mends what other writers did", async (project) => {
   await fill(project);
   const third = await stored(project, issueKey(5));
   await unstore(project, issueKey(1));
@@ -114,55 +109,63 @@ testWith(linked, "the audit finds and mends what other writers did", async (proj
   assert.equal(app(project).open, 1);
 });
 
-testWith(linked, "a cascade that cannot finish says so, and a repair ends it", async (project) => {
-  await fill(project);
-  await unstore(project, issueKey(1));
-  project.fails(/write was made.*monotable settle/, "delete", "Repo", "repo=app");
-  project.fails(/there is no Repo/, "get", "Repo", "repo=app");
-  assert.match(project.ok("export", "saved").stderr, /^ +1 erased, with children/m);
-  project.ok("audit", "--repair");
-  assert.match(project.ok("settle").stderr, /Nothing was left/);
-  assert.deepEqual(
-    (await allStored(project)).map(({ pk }) => pk),
-    ["USER#ann", "USER#zed"],
-  );
-});
+testWithSchema(
+  linked,
+  "a cascade that cannot finish says so, and a repair ends it",
+  async (project) => {
+    await fill(project);
+    await unstore(project, issueKey(1));
+    project.fails(/write was made.*monotable settle/, "delete", "Repo", "repo=app");
+    project.fails(/there is no Repo/, "get", "Repo", "repo=app");
+    assert.match(project.ok("export", "saved").stderr, /^ +1 erased, with children/m);
+    project.ok("audit", "--repair");
+    assert.match(project.ok("settle").stderr, /Nothing was left/);
+    assert.deepEqual(
+      (await allStored(project)).map(({ pk }) => pk),
+      ["USER#ann", "USER#zed"],
+    );
+  },
+);
 
-testWith(plain, "a migration adds relationships, and old code keeps them", async (project) => {
-  await fill(project);
-  project.write("old.yaml", plain);
-  project.write("monotable.yaml", linked);
-  const old = (...words) => ["--schema", "old.yaml", ...words];
-  const issue = (fields) =>
-    JSON.stringify({ repo: "app", state: "open", author: "ann", ...fields });
-  project.fails(/migrate up.*schema_outdated/, "create", "Issue", issue({}));
-  project.ok(...old("create", "Issue", issue({ repo: "lost", number: 1 })));
+testWithSchema(
+  plain,
+  "a migration adds relationships, and old code keeps them",
+  async (project) => {
+    await fill(project);
+    project.write("old.yaml", plain);
+    project.write("monotable.yaml", linked);
+    const old = (...words) => ["--schema", "old.yaml", ...words];
+    const issue = (fields) =>
+      JSON.stringify({ repo: "app", state: "open", author: "ann", ...fields });
+    project.fails(/migrate up.*schema_outdated/, "create", "Issue", issue({}));
+    project.ok(...old("create", "Issue", issue({ repo: "lost", number: 1 })));
 
-  project.ok("migrate", "plan", "old.yaml");
-  project.fails(/field repo: there is no Repo/, "migrate", "up");
-  project.fails(/index_not_ready/, "get", "Repo", "repo=app");
-  project.fails(/index_not_ready/, ...old("delete", "User", "id=zed"));
-  project.ok(...old("delete", "Issue", "repo=lost", "number=1"));
-  project.ok("migrate", "up");
-  assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 5, open: 2 });
+    project.ok("migrate", "plan", "old.yaml");
+    project.fails(/field repo: there is no Repo/, "migrate", "up");
+    project.fails(/index_not_ready/, "get", "Repo", "repo=app");
+    project.fails(/index_not_ready/, ...old("delete", "User", "id=zed"));
+    project.ok(...old("delete", "Issue", "repo=lost", "number=1"));
+    project.ok("migrate", "up");
+    assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 5, open: 2 });
 
-  project.ok(...old("create", "Issue", issue({ number: 8 })));
-  project.ok(...old("put", "Repo", '{"repo": "app"}'));
-  project.ok(...old("update", "User", "id=ann", "--set", "name=Anna"));
-  project.fails(/parent_missing/, ...old("create", "Issue", issue({ number: 9, author: "bo" })));
-  assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 8, open: 3 });
-  assert.deepEqual(
-    new Set(project.items("scan", "Issue").map((one) => one.author_name)),
-    new Set(["Anna"]),
-  );
-  project.ok("audit");
+    project.ok(...old("create", "Issue", issue({ number: 8 })));
+    project.ok(...old("put", "Repo", '{"repo": "app"}'));
+    project.ok(...old("update", "User", "id=ann", "--set", "name=Anna"));
+    project.fails(/parent_missing/, ...old("create", "Issue", issue({ number: 9, author: "bo" })));
+    assert.deepEqual(app(project), { _type: "Repo", repo: "app", last: 8, open: 3 });
+    assert.deepEqual(
+      new Set(project.items("scan", "Issue").map((one) => one.author_name)),
+      new Set(["Anna"]),
+    );
+    project.ok("audit");
 
-  project.ok("migrate", "down", "--yes");
-  project.fails(/schema_outdated/, "create", "Issue", issue({}));
-  project.ok(...old("delete", "User", "id=ann"));
-});
+    project.ok("migrate", "down", "--yes");
+    project.fails(/schema_outdated/, "create", "Issue", issue({}));
+    project.ok(...old("delete", "User", "id=ann"));
+  },
+);
 
-testWith(linked, "update-all and delete-all count and ask first", async (project) => {
+testWithSchema(linked, "update-all and delete-all count and ask first", async (project) => {
   await fill(project);
   const close = [
     "update-all",
@@ -191,7 +194,7 @@ testWith(linked, "update-all and delete-all count and ask first", async (project
   assert.deepEqual(project.items("scan", "Issue"), []);
 });
 
-testWith(linked, "what cannot be kept is refused at its line, with the reason", (project) => {
+testWithSchema(linked, "what cannot be kept is refused at its line, with the reason", (project) => {
   const ends = "ends: {type: optional<timestamp>, role: ttl}";
   for (const [from, to, reason] of [
     ["state: string", `state: string\n      ${ends}`, /:10:\d+: 'repo': an entity that expires/],
@@ -218,7 +221,7 @@ testWith(linked, "what cannot be kept is refused at its line, with the reason", 
   project.ok("generate", "stepfunctions", "Repo.get");
 });
 
-testWith(linked, "check, cost and policies allow for parents", (project) => {
+testWithSchema(linked, "check, cost and policies allow for parents", (project) => {
   const busy = linked
     .replace("    links: {repo", "    expect: {creates_per_second: 600}\n$&")
     .replace("REPO]\n", "$&    expect: {items: 3}\n");
@@ -251,7 +254,7 @@ patterns:
   seats: {entities: [Seat], by: [hall]}
 `;
 
-testWith(
+testWithSchema(
   model,
   "a design gives a link its key, and keeps what its fields mean",
   async (project) => {
@@ -264,7 +267,7 @@ testWith(
   },
 );
 
-testWith(
+testWithSchema(
   linked,
   "a raw item of a version that the table lacks is not imported",
   async (project) => {
@@ -294,7 +297,7 @@ const tree = plain
       second: {type: optional<string>, copy: mentor.first}}`,
   );
 
-testWith(tree, "a copy may be absent, or lead back to its own item", async (project) => {
+testWithSchema(tree, "a copy may be absent, or lead back to its own item", async (project) => {
   await project.startEngine();
   assert.deepEqual(project.create("User", { id: "a", name: "A" }), {
     _type: "User",
@@ -328,41 +331,49 @@ entities:
 `;
 const task = (fields) => JSON.stringify({ team: "a", id: "new", hours: 1, ...fields });
 
-testWith(narrow, "a write is refused if what follows from it would not fit", async (project) => {
-  await project.startEngine();
-  project.create("Team", { id: "a", name: "A", last: 253 });
-  project.ok("create", "Task", task({ id: "t", hours: 200 }));
-  const before = await allStored(project);
-  project.fails(/Team.load/, "create", "Task", task({ hours: 56 }));
-  project.fails(/Team.load/, "update", "Task", "team=a", "id=t", "--set", "hours=-1");
-  project.fails(/Team.last/, "create", "Task", task({ number: 256 }));
-  project.fails(/has passed 254/, "put", "Task", task({ number: 254 }));
-  project.fails(/Task.label/, "update", "Team", "id=a", "--set", "name=");
-  assert.deepEqual(await allStored(project), before);
-});
+testWithSchema(
+  narrow,
+  "a write is refused if what follows from it would not fit",
+  async (project) => {
+    await project.startEngine();
+    project.create("Team", { id: "a", name: "A", last: 253 });
+    project.ok("create", "Task", task({ id: "t", hours: 200 }));
+    const before = await allStored(project);
+    project.fails(/Team.load/, "create", "Task", task({ hours: 56 }));
+    project.fails(/Team.load/, "update", "Task", "team=a", "id=t", "--set", "hours=-1");
+    project.fails(/Team.last/, "create", "Task", task({ number: 256 }));
+    project.fails(/has passed 254/, "put", "Task", task({ number: 254 }));
+    project.fails(/Task.label/, "update", "Team", "id=a", "--set", "name=");
+    assert.deepEqual(await allStored(project), before);
+  },
+);
 
-testWith(narrow, "an import repeats no number, and restores kept children", async (project) => {
-  await project.startEngine();
-  for (const id of ["a", "b"]) project.create("Team", { id, name: id });
-  const rows = (...numbers) =>
-    project.write(
-      "rows.jsonl",
-      numbers.map((number, i) => task({ id: `t${i}`, number })).join("\n"),
-    );
-  project.fails(/line 2, column number: only some rows/, "import", "Task", rows(undefined, 1));
-  project.fails(/line 2, column number: it has the same/, "import", "Task", rows(1, 1));
+testWithSchema(
+  narrow,
+  "an import repeats no number, and restores kept children",
+  async (project) => {
+    await project.startEngine();
+    for (const id of ["a", "b"]) project.create("Team", { id, name: id });
+    const rows = (...numbers) =>
+      project.write(
+        "rows.jsonl",
+        numbers.map((number, i) => task({ id: `t${i}`, number })).join("\n"),
+      );
+    project.fails(/line 2, column number: only some rows/, "import", "Task", rows(undefined, 1));
+    project.fails(/line 2, column number: it has the same/, "import", "Task", rows(1, 1));
 
-  project.ok("create", "Task", task({ helper: "b" }));
-  project.ok("delete", "Team", "id=b");
-  const before = everything(project);
-  project.ok("export", "saved");
-  project.ok("table", "delete", "--yes");
-  project.ok("table", "create");
-  project.ok("import", "saved");
-  assert.deepEqual(everything(project), before);
-});
+    project.ok("create", "Task", task({ helper: "b" }));
+    project.ok("delete", "Team", "id=b");
+    const before = everything(project);
+    project.ok("export", "saved");
+    project.ok("table", "delete", "--yes");
+    project.ok("table", "create");
+    project.ok("import", "saved");
+    assert.deepEqual(everything(project), before);
+  },
+);
 
-testWith(narrow, "a sum cannot change its unit under its old name", async (project) => {
+testWithSchema(narrow, "a sum cannot change its unit under its old name", async (project) => {
   await project.startEngine();
   project.write("old.yaml", narrow);
   project.write("monotable.yaml", narrow.replaceAll("hours", "minutes"));
@@ -373,57 +384,69 @@ testWith(narrow, "a sum cannot change its unit under its old name", async (proje
   project.fails(/'load': this sum .* needs a new name/, "migrate", "up", "--yes");
 });
 
-testWith(linked, "delete-all takes children before the parents that refuse", async (project) => {
-  await project.startEngine();
-  for (let i = 0; i < 12; i++)
-    project.create("User", { id: `u${i}`, name: "U", mentor: i > 0 ? `u${i - 1}` : undefined });
-  project.create("User", { id: "left", name: "L", mentor: "u1" });
-  project.fails(
-    /10 done, 2 failed/,
-    "delete-all",
-    "User",
-    "--scan",
-    "--where",
-    'name == "U"',
-    "--yes",
-  );
-  project.ok("delete-all", "User", "--scan", "--yes");
-  assert.deepEqual(await allStored(project), []);
-});
+testWithSchema(
+  linked,
+  "delete-all takes children before the parents that refuse",
+  async (project) => {
+    await project.startEngine();
+    for (let i = 0; i < 12; i++)
+      project.create("User", { id: `u${i}`, name: "U", mentor: i > 0 ? `u${i - 1}` : undefined });
+    project.create("User", { id: "left", name: "L", mentor: "u1" });
+    project.fails(
+      /10 done, 2 failed/,
+      "delete-all",
+      "User",
+      "--scan",
+      "--where",
+      'name == "U"',
+      "--yes",
+    );
+    project.ok("delete-all", "User", "--scan", "--yes");
+    assert.deepEqual(await allStored(project), []);
+  },
+);
 
-testWith(linked, "a migration does not remove a link from under a cascade", async (project) => {
-  await fill(project);
-  const [first, third] = [await stored(project, issueKey(1)), await stored(project, issueKey(5))];
-  await unstore(project, issueKey(1));
-  await unstore(project, issueKey(5));
-  project.fails(/monotable settle/, "delete", "Repo", "repo=app");
-  await store(project, first);
-  await store(project, third);
+testWithSchema(
+  linked,
+  "a migration does not remove a link from under a cascade",
+  async (project) => {
+    await fill(project);
+    const [first, third] = [await stored(project, issueKey(1)), await stored(project, issueKey(5))];
+    await unstore(project, issueKey(1));
+    await unstore(project, issueKey(5));
+    project.fails(/monotable settle/, "delete", "Repo", "repo=app");
+    await store(project, first);
+    await store(project, third);
 
-  project.write("old.yaml", linked);
-  project.write("monotable.yaml", linked.replace("on_delete: cascade", "on_delete: refuse"));
-  project.ok("migrate", "plan", "old.yaml");
-  project.ok("migrate", "up", "--yes");
-  assert.deepEqual(project.items("scan", "Issue"), []);
-  project.ok("audit");
-});
+    project.write("old.yaml", linked);
+    project.write("monotable.yaml", linked.replace("on_delete: cascade", "on_delete: refuse"));
+    project.ok("migrate", "plan", "old.yaml");
+    project.ok("migrate", "up", "--yes");
+    assert.deepEqual(project.items("scan", "Issue"), []);
+    project.ok("audit");
+  },
+);
 
-testWith(plain, "old code keeps copies while their migration is under way", async (project) => {
-  await fill(project);
-  project.write("old.yaml", plain);
-  project.write("monotable.yaml", linked);
-  project.ok("migrate", "plan", "old.yaml");
-  project.ok("migrate", "up", "--canary", "90");
-  project.ok("--schema", "old.yaml", "update", "User", "id=ann", "--set", "name=Anna");
-  project.ok("settle");
-  project.ok("migrate", "up");
-  assert.deepEqual(
-    project.items("scan", "Issue").map((one) => one.author_name),
-    ["Anna", "Anna", "Anna"],
-  );
-});
+testWithSchema(
+  plain,
+  "old code keeps copies while their migration is under way",
+  async (project) => {
+    await fill(project);
+    project.write("old.yaml", plain);
+    project.write("monotable.yaml", linked);
+    project.ok("migrate", "plan", "old.yaml");
+    project.ok("migrate", "up", "--canary", "90");
+    project.ok("--schema", "old.yaml", "update", "User", "id=ann", "--set", "name=Anna");
+    project.ok("settle");
+    project.ok("migrate", "up");
+    assert.deepEqual(
+      project.items("scan", "Issue").map((one) => one.author_name),
+      ["Anna", "Anna", "Anna"],
+    );
+  },
+);
 
-testWith(linked, "a parent stays while its link is changing its rule", async (project) => {
+testWithSchema(linked, "a parent stays while its link is changing its rule", async (project) => {
   await fill(project);
   project.write("old.yaml", linked);
   project.write("monotable.yaml", linked.replace("on_delete: cascade", "on_delete: refuse"));

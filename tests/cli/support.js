@@ -123,9 +123,9 @@ export class Project {
   }
 }
 
-function projectTest(name, body, hasTable) {
+function projectTest(name, body, hasTable, schema = shop) {
   test(name, async () => {
-    const project = new Project();
+    const project = new Project(schema);
     try {
       if (hasTable) await project.startEngine();
       await body(project);
@@ -137,3 +137,4 @@ function projectTest(name, body, hasTable) {
 
 export const testInFolder = (name, body) => projectTest(name, body, false);
 export const testOnTable = (name, body) => projectTest(name, body, true);
+export const testWith = (schema, name, body) => projectTest(name, body, true, schema);

@@ -340,3 +340,45 @@ testOnChange(
     assert.equal(project.items("get", "Order", "id=1")[0].dollars, 1);
   },
 );
+
+const ranked = (field) =>
+  schemaOf(`id: string, ${field}`, {
+    more: `indexes: {gsi1: [ALL, "{${field.split(":")[0]}:ordered}"]}`,
+  });
+
+testOnChange(
+  "a cursor is refused once its keys have changed, and not before",
+  ranked("dollars: decimal"),
+  ranked("cents: int"),
+  (project) => {
+    for (const n of [1, 2, 3]) project.createOld({ id: `${n}`, dollars: n });
+    const byIndex = ["query", "Order", "--index", "gsi1"];
+    const cursorOf = (...words) =>
+      project.ok(...words, "--limit", "2").stderr.match(/cursor: (\S+)/)[1];
+    const [inIndex, inTable] = [cursorOf(...old, ...byIndex), cursorOf(...old, "scan", "Order")];
+    project.plan("--rename", "Order.dollars=cents");
+    project.shell(multiply);
+    project.ok("migrate", "up", "--yes");
+    project.fails(/invalid_cursor/, ...byIndex, "--cursor", inIndex);
+    assert.equal(project.items("scan", "Order", "--cursor", inTable).length, 1);
+    assert.equal(project.items(...byIndex, "--cursor", cursorOf(...byIndex))[0].cents, 300);
+  },
+);
+
+testOnChange(
+  "keys and claims that no migration has filled cannot be read by",
+  schemaOf("id: string, code: string"),
+  schemaOf("id: string, code: {type: string, unique: true}", {
+    more: 'indexes: {gsi1: [ALL, "{id}"]}',
+  }),
+  (project) => {
+    project.createOld({ id: "1", code: "a" });
+    project.create("Order", { id: "2", code: "b" });
+    project.fails(/index_not_ready/, "query", "Order", "--index", "gsi1");
+    project.fails(/index_not_ready/, "get", "Order", "code=a");
+    project.plan();
+    project.ok("migrate", "up");
+    assert.equal(project.items("query", "Order", "--index", "gsi1").length, 2);
+    assert.equal(project.items("get", "Order", "code=a")[0].id, "1");
+  },
+);

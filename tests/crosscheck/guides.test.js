@@ -9,7 +9,7 @@ import { blocksOf } from "../cli/pages.js";
 function follow(project, page, heading) {
   project.env.PATH = `${dirname(program)}:${project.env.PATH}`;
   fs.symlinkSync(`${root}node_modules`, `${project.folder}/node_modules`);
-  for (const { language, file, text } of blocksOf(`guides/${page}`, heading)) {
+  for (const { language, file, text } of blocksOf(page, heading)) {
     if (file?.includes(".")) project.write(file, text);
     if (language !== "sh") continue;
     const { status, stderr } = project.shell(text);
@@ -19,11 +19,20 @@ function follow(project, page, heading) {
 
 for (const library of ["ElectroDB", "OneTable", "DynamoDB-Toolbox", "dynamodb-datamodel"])
   testOnTable(`the guide for ${library} runs`, (project) =>
-    follow(project, "from-node-libraries", library),
+    follow(project, "guides/from-node-libraries", library),
   );
 
+const released = "../tests/releases/0.1/docs";
+for (const library of ["electrodb", "onetable", "dynamodb-toolbox", "dynamodb-datamodel"])
+  testOnTable(`0.1's guide for ${library} runs`, (project) =>
+    follow(project, `${released}/from-${library}`),
+  );
+testInFolder("0.1's commands for adopting run", (project) =>
+  follow(project, `${released}/adopting`),
+);
+
 testInFolder("the commands in adopting.md run", (project) => {
-  follow(project, "adopting");
+  follow(project, "guides/adopting");
   assert.match(project.read("shop.hpp"), /\.unique\("email"\)/);
 });
 

@@ -36,6 +36,11 @@ testStudio("an item is written only after its request is shown", async (project,
   project.ok("audit");
 
   await page.click("button:text('Delete')");
+  project.ok("update", "Customer", "customer_id=c1", "--set", "age=9");
+  await page.click("text=Send, and delete it");
+  await shows("dialog", "another writer has changed this field");
+  await page.reload();
+  await page.click("button:text('Delete')");
   await page.click("text=Send, and delete it");
   await shows("#items", "No items");
   project.create("Customer", customer("c2", { email: "new@example.com" }));
@@ -202,4 +207,60 @@ testStudio("a migration that has stopped part of the way is shown", async (proje
   await visit({ view: "health" });
   await shows("#progress", "25% of the items are done");
   await picture(page, "studio-progress");
+});
+
+const clinic = `monotable: 1
+table: {name: Clinic, key: [pk, sk]}
+entities:
+  Patient:
+    key: ["P#{id}", P]
+    fields: {id: string, email: {type: string, encrypted: true}, visits: int}
+  Visit:
+    key: ["P#{id}", "V#{number:04}"]
+    links: {patient: {to: Patient, by: [id]}}
+    fields: {id: string, number: {type: int, sequence: patient.visits}}
+environments: {prod: {local: shop.db, protected: true}}
+`;
+
+function openClinic(project) {
+  project.write("monotable.yaml", clinic);
+  project.ok("keyring", "new", "keys.json");
+  project.env.MONOTABLE_KEYRING = "keys.json";
+  project.ok(...local, "table", "create");
+  project.ok(...local, "create", "Patient", '{"id": "p1", "email": "ann@example.com"}');
+}
+
+testStudio("a search for an encrypted value is not in the address", async (project, start) => {
+  openClinic(project);
+  const { page, shows, visit } = await start("--env", "prod", "studio");
+  await visit({ view: "items", entity: "Patient" });
+  await shows("body", "read-only");
+  await page.fill("#query [name=where]", 'email == "bo@example.com"');
+  await page.click("#query [type=submit]");
+  await shows("#items", "No items");
+  await page.reload();
+  await shows("#items", "No items");
+  assert.doesNotMatch(page.url(), /example/);
+});
+
+testStudio("a numbered item is made once, although its reply is lost", async (project, start) => {
+  openClinic(project);
+  const { page, shows, visit } = await start(...local, "studio");
+  await visit({ view: "items", entity: "Visit" });
+  await page.click("text=New Visit");
+  await page.fill("dialog [name=id]", "p1");
+  const loseReply = async (route) => {
+    await route.fetch();
+    await route.abort();
+  };
+  await page.route("**/do/write", loseReply, { times: 1 });
+  for (const [place, outcome] of [
+    ["dialog", "may have been made"],
+    ["#inspector", "V#0001"],
+  ]) {
+    await page.click("text=Show the request");
+    await page.click("text=Send, and create it");
+    await shows(place, outcome);
+  }
+  assert.equal(project.items(...local, "scan", "Visit").length, 1);
 });

@@ -1,35 +1,42 @@
-# Each page's C++ examples become one program, which a test runs.
-file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
-list(REMOVE_ITEM pages ${PROJECT_SOURCE_DIR}/docs/guides/tutorial.md)
-set(readme ${PROJECT_SOURCE_DIR}/README.md)
 set(extract ${CMAKE_CURRENT_SOURCE_DIR}/extract.awk)
 
-foreach(page ${readme} ${pages})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-  file(STRINGS ${page} fences REGEX "^```cpp")
-  if(NOT fences)
-    continue()
-  endif()
-  get_filename_component(name ${page} NAME_WE)
-  add_custom_command(OUTPUT ${name}.cpp
-    COMMAND awk -v page=${page} -v out=${name}.cpp -f ${extract} ${readme} ${page}
-    DEPENDS ${readme} ${page} ${extract} VERBATIM)
-  add_executable(doc_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(doc_${name} PRIVATE monotable::toolkit)
-  target_compile_options(doc_${name} PRIVATE -UNDEBUG -Wno-unused -Wno-unused-parameter)
-  if(NOT first_page)
-    set(first_page doc_${name})
-    monotable_precompile(doc_${name})
-  elseif(MONOTABLE_PRECOMPILE)
-    target_precompile_headers(doc_${name} REUSE_FROM ${first_page})
-  endif()
-  # Each program starts by removing shop.db, so two that run at once must not share a folder.
-  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/run/${name})
-  add_test(NAME docs.${name} COMMAND doc_${name} WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/run/${name})
-  set_tests_properties(docs.${name} PROPERTIES LABELS examples)
-endforeach()
+# The programs share one precompiled copy of the library's header.
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+add_library(doc_header OBJECT ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+add_compile_options(-UNDEBUG -Wno-unused -Wno-unused-parameter)
+target_compile_options(doc_header PRIVATE -UNDEBUG)
+target_link_libraries(doc_header PRIVATE monotable::toolkit)
+target_precompile_headers(doc_header PRIVATE <iostream> <monotable/monotable.hpp>)
 
-# The tutorial is a project of its own, which uses an installed copy.
-add_test(NAME docs.tutorial
-  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
-set_tests_properties(docs.tutorial PROPERTIES LABELS package TIMEOUT 900 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+# Each page's C++ examples become one program, which a test runs. The tutorial is a project of its
+# own, which uses an installed copy.
+function(add_doc_tests prefix readme folder)
+  file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${folder}/*.md)
+  list(APPEND pages ${readme})
+  list(REMOVE_DUPLICATES pages)
+  foreach(page ${pages})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+    get_filename_component(title ${page} NAME_WE)
+    set(name ${prefix}.${title})
+    file(STRINGS ${page} fences REGEX "^```cpp")
+    if(title STREQUAL tutorial)
+      add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.sh ${page} ${PROJECT_BINARY_DIR})
+      set_tests_properties(${name} PROPERTIES LABELS package TIMEOUT 900 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+    elseif(fences)
+      add_custom_command(OUTPUT ${name}.cpp
+        COMMAND awk -v page=${page} -v out=${name}.cpp -f ${extract} ${readme} ${page}
+        DEPENDS ${readme} ${page} ${extract} VERBATIM)
+      add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+      target_link_libraries(${name} PRIVATE monotable::toolkit)
+      target_precompile_headers(${name} REUSE_FROM doc_header)
+      # Each program starts by removing shop.db, so two that run at once must not share a folder.
+      file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/run/${name})
+      add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/run/${name})
+      set_tests_properties(${name} PROPERTIES LABELS examples)
+    endif()
+  endforeach()
+endfunction()
+
+add_doc_tests(docs ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs)
+set(released ${PROJECT_SOURCE_DIR}/tests/releases/0.1/docs)
+add_doc_tests(released ${released}/README.md ${released})

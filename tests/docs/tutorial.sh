@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Follows docs/guides/tutorial.md with an installed copy. Usage: tutorial.sh SOURCE_DIR BUILD_DIR
+# Follows a tutorial with an installed copy. Usage: tutorial.sh PAGE BUILD_DIR
 set -euo pipefail
-source=$1 build=$2
+page=$1 build=$2
 work=$(mktemp -d)
 engine='' service=''
 
@@ -24,7 +24,7 @@ expect() {
 cmake --install "$build" --prefix "$work/installed" >/dev/null
 export PATH=$work/installed/bin:$PATH CMAKE_GENERATOR=Ninja HOME=$work AWS_EC2_METADATA_DISABLED=true
 unset AWS_PROFILE AWS_ENDPOINT_URL_DYNAMODB
-awk -f "$source/tests/docs/tutorial.awk" "$source/docs/guides/tutorial.md" >"$work/steps.sh"
+awk -f "$(dirname "$0")/tutorial.awk" "$page" >"$work/steps.sh"
 mkdir "$work/project"
 cd "$work/project"
 # shellcheck source=/dev/null

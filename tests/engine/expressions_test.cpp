@@ -107,6 +107,11 @@ TEST_F(Expressions, AQueryEndsAtThePartitionsOnlyItem) {
   EXPECT_FALSE(run(mt::query<people>("1").limit(1)).cursor);
 }
 
+TEST_F(Expressions, IndexesAreOfTheListBeforeTheUpdate) {
+  EXPECT_UPDATE(remove(ranks[0]).remove(ranks[1]), p.ranks = {3});
+  EXPECT_UPDATE(remove(ranks[0]).set(ranks[1], 7), (p.ranks = {7, 3}));
+}
+
 TEST_F(Expressions, Comparisons) {
   for (const int other : {29, 30, 31}) {
     expect(30 == other, age == other);

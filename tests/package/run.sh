@@ -19,10 +19,6 @@ else
   git -C "$work/repository" -c user.name=test -c user.email=test@example.com commit -qm snapshot
   options=("-DMONOTABLE_GIT_URL=file://$work/repository")
 fi
-if [ "$way" = without_engine ]; then
-  options+=(-DMONOTABLE_LOCAL_ENGINE=OFF)
-  expected="this build has no local engine"
-fi
 
 cmake -S "$source/tests/package" -B "$work/build" -G Ninja "${options[@]}"
 cmake --build "$work/build"
@@ -34,5 +30,10 @@ if [ "$way" = find_package ]; then
   grep -F "monotable table create" "$work/moved/share/man/man1/monotable.1"
   "$work/build/with_toolkit" >"$work/written.yaml"
   "$work/moved/bin/monotable" --schema "$work/written.yaml" generate cpp | grep "struct SalesOrder"
+else
+  rm -r "$work"/build/_deps/monotable-build/engine
+  cmake -DMONOTABLE_LOCAL_ENGINE=OFF "$work/build"
+  cmake --build "$work/build"
+  "$work/build/outside" | grep "this build has no local engine"
+  [ -z "$(find "$work/build" -name dynoxide)" ]
 fi
-[ "$way" != without_engine ] || [ -z "$(find "$work/build" -name dynoxide)" ]

@@ -13,12 +13,17 @@ from ._steps import Request, Steps, next_page
 from ._tagged_json import decode, encode
 
 
+def _refuse_in_patch(value: object) -> None:
+    kind = type(value).__name__
+    raise failure("invalid_value", f"JSON cannot carry a {kind}, so a patch cannot; use set")
+
+
 def for_core(options: Mapping[str, Any]) -> dict[str, Any]:
     given = dict(options)
     if isinstance(given.get("patch"), bytes):
         given["patch"] = given["patch"].decode()
     if isinstance(given.get("patch"), dict | list):
-        given["patch"] = json.dumps(given["patch"])
+        given["patch"] = json.dumps(given["patch"], default=_refuse_in_patch)
     return given
 
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Migrations, which change stored items while the application runs. See docs/migrations.md. This is
-// part of monotable::toolkit, which an application need not link.
+// Migrations, which change stored items while the application runs. See docs/guides/migrations.md.
+// This is part of monotable::toolkit, which an application need not link.
 
 #include <functional>
 #include <memory>

@@ -91,6 +91,7 @@ export function openEditor(entity, action, item, reload) {
   );
   const outcome = make("div", { ariaLive: "polite" });
   const verb = { create: "Create", update: "Change", delete: "Delete" }[action];
+  const once = crypto.randomUUID();
   let edits = 0;
 
   /** @param {object} request */
@@ -128,6 +129,7 @@ export function openEditor(entity, action, item, reload) {
         fields: Object.fromEntries(changes),
         seen: Object.fromEntries(seen),
         mends: item?.kind === "misfit",
+        once,
       };
       const planned = await ask("preview", request);
       if (previewed !== edits) return;

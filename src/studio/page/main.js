@@ -1,5 +1,5 @@
 // The frame of the page. It shows the view that the address names, and follows the schema file.
-import { addressLink, currentAddress, go } from "./address.js";
+import { addressLink, currentAddress, go, keepOutOfAddress } from "./address.js";
 import { designView } from "./design.js";
 import { byId, chip, fill, findingCard, loading, make, note } from "./dom.js";
 import { healthView } from "./health.js";
@@ -142,6 +142,7 @@ function draw() {
 
 async function readSchema() {
   schema = await ask("schema");
+  keepOutOfAddress(schema?.encryptedFields ?? []);
   view = undefined;
 }
 

@@ -53,6 +53,7 @@ export interface Schema {
   isLoaded: boolean;
   isLocal: boolean;
   mayWrite: boolean;
+  encryptedFields?: string[];
   findings: Finding[];
   entities: Entity[];
   patterns: Pattern[];

@@ -71,17 +71,21 @@ struct pattern_term : field_place {
 
 inline constexpr std::string_view any_case_suffix = ":lower";
 
+constexpr bool is_any_case(const entity_spec& entity, std::string_view term) {
+  return term.ends_with(any_case_suffix) && !has_field(entity, term);
+}
+
 /// An entity that lacks the field answers with its id, if another's field of that name refers to
 /// it.
 constexpr pattern_term term_in(const pattern_spec& pattern, const entity_spec& entity,
                                std::string_view text) {
-  const bool is_any_case = text.ends_with(any_case_suffix) && !has_field(entity, text);
-  if (is_any_case) text.remove_suffix(any_case_suffix.size());
+  const bool ignores_case = is_any_case(entity, text);
+  if (ignores_case) text.remove_suffix(any_case_suffix.size());
   const field_place place = place_named(entity.fields, text);
-  if (has_field(entity, place.field)) return {place, is_any_case};
+  if (has_field(entity, place.field)) return {place, ignores_case};
   for (const entity_spec& other : pattern.members) {
     if (has_field(other, text) && field_named(other, text).references == entity.name)
-      return {{id_field_of(entity)}, is_any_case};
+      return {{id_field_of(entity)}, ignores_case};
   }
   return {};
 }

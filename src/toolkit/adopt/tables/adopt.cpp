@@ -126,10 +126,11 @@ adoption adopt_text(const std::string& text, const std::string& path, std::strin
 adoption adopt_file(const std::string& path, const std::string& encoding, std::string_view table) {
   const std::string extension = std::filesystem::path(path).extension().string();
   if (has(name_list{".js", ".mjs", ".cjs", ".ts"}, extension)) {
-    fail(errc::invalid_schema,
-         concat(path,
-                " is a program, which adopt does not run; write its models out as JSON, as "
-                "docs/adopting.md shows, or for a CDK app, adopt the output of `cdk synth`"));
+    fail(
+        errc::invalid_schema,
+        concat(path,
+               " is a program, which adopt does not run; write its models out as JSON, as "
+               "docs/guides/adopting.md shows, or for a CDK app, adopt the output of `cdk synth`"));
   }
   if (const std::string_view kind = unread_kind(extension); !kind.empty())
     refuse_unread(path, kind);

@@ -194,6 +194,13 @@ bool is_database(const std::string& path) {
   return start == magic;
 }
 
+std::optional<std::size_t> migrations_in_database(const std::string& path) {
+  selection version(path,
+                    "SELECT user_version - 1 FROM pragma_user_version WHERE user_version > 0");
+  if (!version.advance()) return std::nullopt;
+  return std::stoul(version.text(0).value());
+}
+
 std::vector<std::string> tables_with_rows(const std::string& database_path) {
   std::vector<std::string> names;
   selection tables(

@@ -59,7 +59,10 @@ class database_writer final : public table_writer {
     step(insert);
   }
 
-  void finish() override { execute("COMMIT"); }
+  void finish(std::size_t migrations) override {
+    // Zero is what any other database has.
+    execute(concat("PRAGMA user_version = ", std::to_string(migrations + 1), "; COMMIT"));
+  }
 
  private:
   using statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;

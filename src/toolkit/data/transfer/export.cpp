@@ -9,6 +9,7 @@
 #include "operation/tenant_erasure.hpp"
 #include "request/bookkeeping.hpp"
 #include "request/item_key.hpp"
+#include "request/restore_mark.hpp"
 #include "request/tenancy.hpp"
 #include "schema/item_reading.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
@@ -44,7 +45,13 @@ class item_sorter final : public result_sink {
 
   void accept(const delivery& found) override {
     const value_reader& stored = found.stored;
-    if (tenant_ && !tenant_->owns(stored)) return;
+    if (const auto applied = stored.find("_applied");
+        applied && partition_bytes(home_, stored) == concat(reserved_prefix, "migrations#history"))
+      migrations = applied->to_value().as_list().size();
+    if (tenant_ && !tenant_->owns(stored)) {
+      if (partition_bytes(home_, stored) == restore_mark_name({})) fail_as_half_restored();
+      return;
+    }
     for (const entity_binding* binding : bindings_) {
       if (!binding->owns(stored)) continue;
       if (binding->reads_as_it_is(stored)) {
@@ -68,6 +75,7 @@ class item_sorter final : public result_sink {
   }
 
   export_counts counts;
+  std::size_t migrations = 0;
 
  private:
   void sort(const value_reader& stored) {
@@ -78,8 +86,8 @@ class item_sorter final : public result_sink {
         set_aside("it matches no entity", stored);
       } else if (!is_own_bookkeeping(stored)) {
         set_aside("it is another library's bookkeeping", stored);
-      } else if (partition_of(stored).ends_with(concat(reserved_prefix, restore_label))) {
-        counts.is_half_restored = true;
+      } else if (is_restore_mark(home_, stored)) {
+        fail_as_half_restored();
       }
       return;
     }
@@ -105,13 +113,9 @@ class item_sorter final : public result_sink {
   /// The time is asked for with each item, because a reply can correct the client's clock.
   [[nodiscard]] timestamp present() const { return client_ != nullptr ? time_of(*client_) : now(); }
 
-  [[nodiscard]] std::string partition_of(const value_reader& stored) const {
-    return key_bytes(stored.find(home_.key().attributes[0].name).value());
-  }
-
   /// An import makes claims again, and receipts and migrations belong to this table alone.
   [[nodiscard]] bool is_own_bookkeeping(const value_reader& stored) const {
-    if (is_reserved_key(partition_of(stored))) return true;
+    if (is_reserved_key(partition_bytes(home_, stored))) return true;
     const item whole = stored.to_item();
     return std::ranges::any_of(rows_, [&whole](const text_row& row) {
       return std::ranges::any_of(row.entity().uniques, [&](const unique_model& unique) {
@@ -137,19 +141,20 @@ class item_sorter final : public result_sink {
   const runtime* client_;
 };
 
-void read_source(const std::string& path, const table& home, result_sink& sink, job& work) {
+}  // namespace
+
+void for_each_item(const std::string& path, const table& home, std::string_view stage, job& work,
+                   const std::function<void(const item&)>& take) {
   constexpr std::size_t items_between_reports = 2000;
   const auto source = open_items(path, home);
   for (std::size_t count = 0; source->advance(); ++count) {
-    if (count % items_between_reports == 0) work.pause_at("read", count);
+    if (count % items_between_reports == 0) work.pause_at(stage, count);
     const auto row = attempt([&source] { return source->row(); });
     if (!row)
       fail(errc::invalid_value, concat(source->place(source->line()), ": ", row.error().cause()));
-    sink.accept({.stored = value_reader(row->whole)});
+    take(row->whole);
   }
 }
-
-}  // namespace
 
 read_spec export_scan(const schema_file& schema, const export_options& options) {
   return spec_of(scan_items(*schema.home).parallel(options.segments).consistent());
@@ -163,9 +168,11 @@ export_counts export_table(const schema_file& schema, const export_options& opti
     if (options.source.empty()) {
       read_all(client, export_scan(schema, options), sorter, work);
     } else {
-      read_source(options.source, *schema.home, sorter, work);
+      for_each_item(options.source, *schema.home, "read", work, [&sorter](const item& stored) {
+        sorter.accept({.stored = value_reader(stored)});
+      });
     }
-    out.finish();
+    out.finish(sorter.migrations);
     return sorter.counts;
   };
   export_counts counts;

@@ -34,8 +34,11 @@ struct export_counts {
   std::size_t expired = 0;
   /// Erased parents whose children were still there.
   std::size_t unsettled = 0;
-  bool is_half_restored = false;
 };
+
+/// Reads a file or folder of DynamoDB JSON, and reports its progress as `stage`.
+void for_each_item(const std::string& path, const table& home, std::string_view stage, job& work,
+                   const std::function<void(const item&)>& take);
 
 /// The scan that an export makes.
 read_spec export_scan(const schema_file& schema, const export_options& options);

@@ -6,8 +6,6 @@
 
 #include "expression/evaluate.hpp"
 #include "monotable/detail/typed/sinks.hpp"
-#include "operation/procedure.hpp"
-#include "operation/schema_leases.hpp"
 #include "operation/tenant_guard.hpp"
 #include "request/item_key.hpp"
 #include "request/write_planner.hpp"
@@ -123,15 +121,6 @@ bool concerns_one_row(errc code) {
   return std::ranges::find(codes, code) != codes.end();
 }
 
-/// Such an item could be neither changed nor erased, and would hold none of its unique values.
-bool has_foreign_mark(const schema_record& record, const item& whole) {
-  const value_reader stored(whole);
-  return !mark_of(stored).empty() && !is_remnant(stored) &&
-         std::ranges::none_of(record.tree()->lineages(), [&stored](const lineage& entity) {
-           return entity.version_of(stored) != nullptr;
-         });
-}
-
 bool generates_ids(const entity_model* entity) {
   return entity != nullptr && std::ranges::find(entity->fields, field_role::generated,
                                                 &field_model::role) != entity->fields.end();
@@ -225,6 +214,8 @@ void importer::check_once() {
       if (row.fields) {
         check_numbering(*row.fields);
         keys.append_range(numbers_taken(*row.fields, source->line()));
+      } else if (options_.survey != nullptr) {
+        options_.survey->add(row.whole);
       }
       const write_spec write = command_for(std::move(row));
       if (options_.tenant) check_for_tenant(&write, *options_.tenant);
@@ -377,16 +368,7 @@ void importer::write_some(runtime& client, const row_source& source,
                           const std::vector<pending_row>& some) {
   row_list left;
   left.reserve(some.size());
-  for (const pending_row& row : some) {
-    if (record_ && has_foreign_mark(*record_, row.write.address.key)) {
-      faults.add(source.place(row.line),
-                 {errc::invalid_value,
-                  "it is marked as of a schema version that this table does not have; export it "
-                  "again with a schema file that has its entity"});
-    } else {
-      left.push_back(&row);
-    }
-  }
+  for (const pending_row& row : some) left.push_back(&row);
   // A row has one key, so a lost request that arrives late cannot store it twice.
   for (int tries = 0; tries <= most_tries_after_lost_replies; ++tries) {
     left = write_once(client, source, left);
@@ -412,13 +394,6 @@ bool importer::write_waiting(runtime& client, bool is_last_try) {
 }
 
 void importer::write(runtime& client) {
-  if (options_.entity == nullptr) {
-    const procedure read_record{"import", [this](session& call, result_sink&) -> task<> {
-                                  record_ = co_await read_schema_record(call, *options_.home);
-                                }};
-    void_sink nothing;
-    if (const auto failure = run(client, &read_record, nothing, work_.used)) fail(*failure);
-  }
   const auto source = open();
   std::size_t number = 0;
   // Rounds grow while they are quick, so that progress shows about once a second.

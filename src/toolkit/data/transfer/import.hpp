@@ -10,7 +10,7 @@
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/data/transfer/row_ids.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
-#include "versions/entity_binding.hpp"
+#include "toolkit/data/transfer/whole_items.hpp"
 
 namespace monotable::toolkit::data {
 
@@ -27,6 +27,8 @@ struct import_options {
   write_origin origin = write_origin::file;
   /// If it is set, a row of any other tenant is a bad one.
   std::optional<std::string> tenant{};
+  /// It is shown each item of DynamoDB JSON during the check.
+  whole_item_survey* survey = nullptr;
 };
 
 /// Rows that were not imported: how many, and the first of them.
@@ -59,6 +61,8 @@ class importer {
   [[nodiscard]] bool can_resume() const { return ids_.is_by_content(); }
   /// Whether an edited file would store its rows a second time.
   [[nodiscard]] bool edits_change_ids() const { return makes_ids_ && !can_resume(); }
+
+  [[nodiscard]] const entity_model* entity() const { return options_.entity; }
 
   std::size_t rows = 0;
   std::size_t written = 0;
@@ -102,8 +106,6 @@ class importer {
   std::vector<std::size_t> bad_lines_;
   /// The rows whose parents were missing, each with that error.
   std::vector<std::pair<pending_row, error>> waiting_;
-  /// For rows of DynamoDB JSON: the table's record, if it has one.
-  std::shared_ptr<const schema_record> record_;
 };
 
 }  // namespace monotable::toolkit::data

@@ -155,18 +155,19 @@ std::vector<import_part> parts_of(const schema_file& schema, const import_option
   return parts;
 }
 
-name_list entities_without_file(const schema_file& schema, const import_options& whole) {
-  const fs::path folder = whole.input.path;
-  if (whole.entity != nullptr || !fs::is_directory(folder) || !fs::exists(folder / "athena.sql"))
-    return {};
-  std::set<std::string> names;
-  for (const auto& entry : fs::directory_iterator(folder))
-    names.insert(name_of_rows(entry.path()).value_or(""));
-  name_list lacking;
-  for (const entity_model* entity : schema.entities) {
-    if (!names.contains(exported_name(schema, entity))) lacking.push_back(entity->spec.name);
+std::vector<std::string> lost_rows(const schema_file& schema, const export_summary& exported,
+                                   const entity_model* only,
+                                   const std::map<const entity_model*, std::size_t>& found) {
+  std::map<std::string, std::size_t> present;
+  for (const auto& [entity, count] : found)
+    present[entity != nullptr ? exported_name(schema, entity) : std::string(unmatched_table)] =
+        count;
+  std::vector<std::string> losses;
+  for (const auto& [name, count] : exported.rows) {
+    if (present[name] < count && (only == nullptr || name == exported_name(schema, only)))
+      losses.push_back(fmt::format("{} of the {} rows of {}", present[name], count, name));
   }
-  return lacking;
+  return losses;
 }
 
 }  // namespace monotable::toolkit::data

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "toolkit/data/transfer/export_summary.hpp"
 #include "toolkit/data/transfer/import.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
 
@@ -19,7 +20,10 @@ struct import_part {
 /// With no entity in `whole`, this throws if some of their rows belong to none of the schema's.
 std::vector<import_part> parts_of(const schema_file& schema, const import_options& whole);
 
-/// Empty unless all of a folder that `export` wrote is being imported.
-name_list entities_without_file(const schema_file& schema, const import_options& whole);
+/// A phrase for each of an export's files, or for that of the entity `only`, that has fewer rows
+/// than it was written with. `found` counts the rows of each entity, and whole items under null.
+std::vector<std::string> lost_rows(const schema_file& schema, const export_summary& exported,
+                                   const entity_model* only,
+                                   const std::map<const entity_model*, std::size_t>& found);
 
 }  // namespace monotable::toolkit::data

@@ -47,8 +47,7 @@ query_shape::query_shape(const access_pattern& pattern)
   name_list arguments;
   for (const std::size_t given : route.order) {
     std::string_view input = pattern.by[given];
-    if (input.ends_with(any_case_suffix) && !has_field(first.spec, input))
-      input.remove_suffix(any_case_suffix.size());
+    if (is_any_case(first.spec, input)) input.remove_suffix(any_case_suffix.size());
     by.emplace_back(input, &first.fields[key.signature.arguments[by.size()].field]);
     arguments.push_back(input);
   }

@@ -11,11 +11,14 @@
 #include "operation/write_region.hpp"
 #include "request/item_draft.hpp"
 #include "request/item_key.hpp"
+#include "request/restore_mark.hpp"
 #include "request/tenancy.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
 #include "toolkit/operate/audit/audited_schema.hpp"
 #include "toolkit/operate/audit/item_judge.hpp"
 #include "toolkit/operate/audit/ledger_audit.hpp"
+#include "toolkit/operate/audit/number_audit.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
 #include "value/attempt.hpp"
@@ -70,7 +73,9 @@ class auditor {
                  .tolerates_duplicates = true,
                  .versions = tree_,
                  .version = version_}) {
-    if (tree_ != nullptr && tree_->has_links()) ledgers_.emplace(call, home, options, sweep_);
+    if (tree_ == nullptr || !tree_->has_links()) return;
+    ledgers_.emplace(call, home, options, sweep_);
+    numbers_.emplace(home, options, sweep_);
   }
 
   task<audit_totals> run() {
@@ -78,6 +83,7 @@ class auditor {
         sweep_.for_each_segment([this](std::size_t segment) { return audit_segment(segment); });
     co_await all;
     audit_totals totals{sweep_.scanned, sweep_.written};
+    if (numbers_) co_await numbers_->conclude();
     if (ledgers_) co_await ledgers_->conclude(totals);
     totals.used = call_.used;
     co_return totals;
@@ -109,8 +115,7 @@ class auditor {
   /// What one item shows by itself, apart from its index keys.
   void inspect(const item& stored) {
     if (is_bookkeeping(home_, value_reader(stored))) {
-      const value_reader partition(*find(stored, home_.key().attributes[0].name));
-      if (key_bytes(partition).ends_with(concat(reserved_prefix, restore_label)))
+      if (is_restore_mark(home_, value_reader(stored)))
         report(kind::unsettled, stored, "a restore or copy was not finished; run it again");
       if (judge_.is_unknown_claim(stored))
         report(kind::unknown_claim, stored, "this schema has no such unique field",
@@ -148,8 +153,12 @@ class auditor {
     }
     const auto fault = judge_.decoding_fault(*entity, stored);
     if (fault) {
-      const bool goes = options_.deletes_undecodable && !judge_.decodes_by_record(stored);
-      report(kind::undecodable, stored, *fault, goes);
+      const bool goes = options_.deletes_undecodable && judge_.may_delete_undecodable(stored);
+      const bool is_spared = options_.deletes_undecodable && has_counted_children(stored);
+      report(kind::undecodable, stored,
+             concat(*fault,
+                    is_spared ? "; it has children, so mend it, or use `monotable delete`" : ""),
+             goes);
       if (goes) return;
     } else if (const auto key = attempt(
                    [&] { return primary_key(*entity, item_draft(*entity, stored).read_inputs()); });
@@ -298,6 +307,7 @@ class auditor {
       if (options_.covers) std::erase_if(page.items, std::not_fn(options_.covers));
       for (const item& stored : page.items) inspect(stored);
       if (ledgers_) ledgers_->add(page.items);
+      if (numbers_) numbers_->add(page.items);
       std::vector<rewrite> repairs = co_await survey_.prepare(page.items);
       std::vector<suspicion> suspicions;
       for (const rewrite& repair : repairs) inspect(repair, suspicions);
@@ -326,6 +336,7 @@ class auditor {
   /// It only plans, for the findings.
   table_sweep survey_;
   std::optional<ledger_audit> ledgers_;
+  std::optional<number_audit> numbers_;
 };
 
 }  // namespace

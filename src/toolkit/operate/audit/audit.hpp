@@ -63,7 +63,7 @@ struct audit_totals {
 };
 
 /// Checks every item, while others write. It takes no lease. Its memory is constant, apart from
-/// some for each parent whose children lie in other partitions.
+/// some for each parent whose children lie in other partitions, and for numbered children.
 task<audit_totals> audit_table(session& call, const table& home, entity_list entities,
                                const audit_options& options);
 

@@ -4,6 +4,7 @@
 
 #include "schema/item_writing.hpp"
 #include "schema/keyring.hpp"
+#include "schema/ledger.hpp"
 #include "toolkit/operate/audit/audited_schema.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "value/attempt.hpp"
@@ -111,6 +112,10 @@ bool item_judge::may_be_remarked(const item& stored) {
          !decoding_fault(*entity, stored);
 }
 
+bool item_judge::may_delete_undecodable(const item& stored) const {
+  return !decodes_by_record(stored) && !has_counted_children(stored);
+}
+
 rewrite item_judge::plan_remarking(const item& stored) {
   if (!may_be_remarked(stored)) return {};
   const entity_model& entity = *entity_in(stored);
@@ -150,7 +155,7 @@ rewrite item_judge::plan_repair(const item& stored, guesses inferred) {
   if (!is_live(entity, stored) || !foreign_constant(*entity, value_reader(stored)).empty())
     return {};
   if (options_.deletes_undecodable && decoding_fault(*entity, stored) &&
-      !decodes_by_record(stored)) {
+      may_delete_undecodable(stored)) {
     const auto erase = [](item_draft& draft) {
       draft.rely_on_all();
       draft.erase();

@@ -55,6 +55,9 @@ class item_judge {
   [[nodiscard]] bool may_be_remarked(const item& stored);
   rewrite plan_repair(const item& stored, guesses inferred);
 
+  /// Not if it has children, which are sound and would go with it.
+  [[nodiscard]] bool may_delete_undecodable(const item& stored) const;
+
  private:
   [[nodiscard]] rewrite plan_claim_repair(const item& stored, bool spares) const;
   /// Takes an item that came from another table for one of this table's version.

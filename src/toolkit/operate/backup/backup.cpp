@@ -87,15 +87,14 @@ std::size_t write_backup(item_feed& source, const item_scope& scope, const table
                          output_folder& folder, data::job& work) {
   export_layout layout(folder);
   bool has_data = false;
-  std::string position;
-  do {
-    for (const item& stored : source.read(position, std::numeric_limits<std::size_t>::max())) {
+  while (const auto items = source.next(std::numeric_limits<std::size_t>::max())) {
+    for (const item& stored : *items) {
       const bool is_held = scope.holds(stored);
       has_data = has_data || is_held;
       if (is_held || role_of(home, stored) == item_role::record) layout.add(stored);
     }
     work.pause_at("exported", layout.count());
-  } while (!position.empty());
+  }
   if (scope.tenant && !has_data)
     fail(errc::not_found, concat("the table has no item of the tenant ", *scope.tenant));
   source.check_after_reading();

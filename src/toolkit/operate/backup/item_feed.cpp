@@ -1,12 +1,11 @@
 #include "toolkit/operate/backup/item_feed.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <deque>
 
 #include "operation/tenant_erasure.hpp"
 #include "request/item_key.hpp"
+#include "request/restore_mark.hpp"
 #include "request/write_action.hpp"
 #include "toolkit/data/transfer/item_folders.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
@@ -17,10 +16,6 @@
 namespace monotable::toolkit::operate {
 namespace {
 
-[[noreturn]] void fail_as_half_restored() {
-  fail(errc::incomplete, "the source is itself a restore or copy that was not finished");
-}
-
 class table_feed final : public item_feed {
  public:
   table_feed(raw_table& source, std::size_t segments)
@@ -30,15 +25,10 @@ class table_feed final : public item_feed {
     if (source.get(restore_mark_name({}))) fail_as_half_restored();
   }
 
-  /// A cursor holds only for its number of segments, so that comes first in a position.
-  std::vector<item> read(std::string& position, std::size_t /*most*/) override {
-    std::string cursor;
-    if (!position.empty()) {
-      segments_ = std::stoul(position);
-      cursor = position.substr(position.find(' ') + 1);
-    }
-    std::vector<item> items = source_.scan(segments_, cursor);
-    position = cursor.empty() ? "" : fmt::format("{} {}", segments_, cursor);
+  std::optional<std::vector<item>> next(std::size_t /*most*/) override {
+    if (has_ended_) return std::nullopt;
+    std::vector<item> items = source_.scan(segments_, cursor_);
+    has_ended_ = cursor_.empty();
     return items;
   }
 
@@ -48,6 +38,8 @@ class table_feed final : public item_feed {
   raw_table& source_;
   std::size_t segments_;
   migration_watch watch_;
+  std::string cursor_;
+  bool has_ended_ = false;
 };
 
 class backup_feed final : public item_feed {
@@ -81,23 +73,18 @@ class backup_feed final : public item_feed {
     return first_fault;
   }
 
-  std::vector<item> read(std::string& position, std::size_t most) override {
+  std::optional<std::vector<item>> next(std::size_t most) override {
     constexpr std::size_t most_bytes = std::size_t{8} * 1024 * 1024;
-    const std::size_t start = position.empty() ? 0 : std::stoul(position);
-    if (!rows_ || start < passed_) {
-      rows_ = data::open_items(path_, home_);
-      passed_ = 0;
-    }
+    if (passed_ == count_) return std::nullopt;
+    if (!rows_) rows_ = data::open_items(path_, home_);
     std::vector<item> items;
     for (std::size_t bytes = 0; passed_ < count_ && items.size() < most && bytes < most_bytes;
          ++passed_) {
       if (!rows_->advance()) fail(errc::file_failed, "the backup changed while it was being read");
-      if (passed_ < start) continue;
       data::input_row row = rows_->row();
       bytes += row.bytes;
       items.push_back(std::move(row.whole));
     }
-    position = passed_ == count_ ? "" : std::to_string(passed_);
     return items;
   }
 
@@ -127,8 +114,13 @@ class backup_feed final : public item_feed {
 item_scope::item_scope(const schema_file& schema, const table_records& records,
                        std::optional<std::string> name)
     : tenant(std::move(name)), record_(records.schema(*schema.home)) {
-  if (tenant)
-    filter_.emplace(filter_for_tenant(*schema.home, schema.entities, record_.get(), *tenant));
+  if (!tenant) return;
+  // The items go by the source's own record, which may be older than the schema file.
+  std::vector<const entity_model*> unrecorded = schema.entities;
+  std::erase_if(unrecorded, [this](const entity_model* entity) {
+    return record_ && record_->binding_of(*entity) != nullptr;
+  });
+  filter_.emplace(filter_for_tenant(*schema.home, std::move(unrecorded), record_.get(), *tenant));
 }
 
 bool item_scope::holds(const item& stored) const {

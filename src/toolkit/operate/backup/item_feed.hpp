@@ -36,13 +36,13 @@ class item_feed {
   item_feed& operator=(const item_feed&) = delete;
   virtual ~item_feed() = default;
 
-  /// Some more items of any role and tenant, or perhaps none. It moves `position`, which is empty
-  /// at the start and at the end, and which holds for any feed of the same `identity`.
-  virtual std::vector<item> read(std::string& position, std::size_t most) = 0;
+  /// About `most` more items of any role and tenant, or perhaps none. Nothing at the end.
+  virtual std::optional<std::vector<item>> next(std::size_t most) = 0;
   /// Throws if what was read cannot be trusted after all.
   virtual void check_after_reading() const {}
 
   table_records records;
+  /// It tells this source from all others.
   std::string identity;
   /// Set if it has only one tenant's items.
   std::optional<std::string> tenant;

@@ -5,15 +5,15 @@
 #include "monotable/ids.hpp"
 #include "operation/write_region.hpp"
 #include "request/bookkeeping.hpp"
+#include "request/restore_mark.hpp"
 #include "toolkit/operate/migrate/history.hpp"
+#include "value/crypto.hpp"
 #include "versions/schema_head.hpp"
-#include "versions/stored_words.hpp"
 
 namespace monotable::toolkit::operate {
 namespace {
 
-constexpr std::string_view position_attribute = "_position";
-constexpr std::string_view written_attribute = "_written";
+constexpr std::string_view source_attribute = "_source";
 
 }  // namespace
 
@@ -23,7 +23,8 @@ restore::restore(item_feed& source, const item_scope& scope, raw_table& destinat
       destination_(destination),
       mark_name_(restore_mark_name(scope.tenant)),
       runner_(generate_id(id_kind::ulid)),
-      secret_(sha256(source.identity)) {
+      source_hash_(as_bytes(sha256(source.identity))),
+      earlier_(destination.home) {
   destination.perform([&destination](session& call) -> task<> {
     check_write_region(call, destination.home);
     co_return;
@@ -33,16 +34,12 @@ restore::restore(item_feed& source, const item_scope& scope, raw_table& destinat
     fail(errc::contention, "a restore of the whole destination is not finished");
   earlier_mark_ = destination.get(mark_name_);
 
-  std::optional<std::string> earlier_position;
-  std::size_t earlier_count = 0;
-  if (earlier_mark_) {
-    const value mark(*earlier_mark_);
-    earlier_position =
-        unseal(secret_, mark_name_, as_text(member_of(mark, position_attribute).as_binary()));
-    if (earlier_position) earlier_count = number_of(mark, written_attribute);
-  }
-  const std::size_t present = count_present(std::max<std::size_t>(earlier_count, 1));
-  if (present > 0 && !earlier_position) {
+  scan_destination([this](const std::vector<item>& page) {
+    resumes_ = !page.empty();
+    return page.empty();
+  });
+  const value* earlier_source = earlier_mark_ ? find(*earlier_mark_, source_attribute) : nullptr;
+  if (resumes_ && (earlier_source == nullptr || *earlier_source != value(source_hash_))) {
     fail(
         errc::already_exists,
         concat(scope.tenant ? "the destination has items of this tenant"
@@ -56,28 +53,25 @@ restore::restore(item_feed& source, const item_scope& scope, raw_table& destinat
                              : ". If an earlier run was stopped in its last checks, it has written "
                                "everything: run `settle` and `audit`"));
   }
-  // If items have been deleted since, it starts again.
-  if (earlier_position && present >= earlier_count) {
-    position_ = *earlier_position;
-    count_ = earlier_count;
-  }
 }
 
-std::size_t restore::count_present(std::size_t most) {
+void restore::scan_destination(const std::function<bool(std::vector<item>)>& take) {
   constexpr std::size_t segments = 4;
-  std::size_t present = 0;
+  const table& home = destination_.home;
+  std::size_t found = 0;
   std::string cursor;
   do {
-    for (const item& stored : destination_.scan(segments, cursor)) {
-      if (role_of(destination_.home, stored) != item_role::data ||
-          bookkeeping_name(destination_.home, stored) == mark_name_)
-        continue;
-      has_any_data_ = true;
-      if (scope_.holds(stored)) ++present;
-    }
-    destination_.work.pause_at("found in the destination", present);
-  } while (!cursor.empty() && present < most);
-  return present;
+    std::vector<item> page = destination_.scan(segments, cursor);
+    std::erase_if(page, [&](const item& stored) {
+      return role_of(home, stored) != item_role::data ||
+             bookkeeping_name(home, stored) == mark_name_;
+    });
+    has_any_data_ = has_any_data_ || !page.empty();
+    std::erase_if(page, [this](const item& stored) { return !scope_.holds(stored); });
+    found += page.size();
+    if (!take(std::move(page))) return;
+    destination_.work.pause_at("found in the destination", found);
+  } while (!cursor.empty());
 }
 
 void restore::change_mark(write_action action, const condition& guard) {
@@ -95,8 +89,7 @@ void restore::save_mark(const condition& guard) {
   if (!can_hold_record(home)) return;
   item mark = bookkeeping_key(home, mark_name_, {});
   mark.emplace(runner_attribute, runner_);
-  mark.emplace(written_attribute, count_);
-  mark.emplace(position_attribute, as_bytes(seal(secret_, mark_name_, position_)));
+  mark.emplace(source_attribute, source_hash_);
   write_action action{.home = &home};
   action.put(mark);
   change_mark(std::move(action), guard);
@@ -110,41 +103,59 @@ void restore::begin() {
   if (!has_any_data_) source_.records.install(destination_);
 }
 
-void restore::write_rest() {
+void restore::write_items() {
   const table& home = destination_.home;
-  const condition is_mine = path(runner_attribute) == runner_;
   const auto is_left_behind = [&](const item& stored) {
-    if (bookkeeping_name(home, stored) == mark_name_)
-      fail(errc::incomplete, "the source is itself a restore or copy that was not finished");
+    if (bookkeeping_name(home, stored) == mark_name_) fail_as_half_restored();
     return role_of(home, stored) != item_role::data || !scope_.holds(stored);
   };
-  std::string next = position_;
-  do {
-    std::vector<item> items = source_.read(next, destination_.items_in_a_round());
-    std::erase_if(items, is_left_behind);
-    const std::size_t size = items.size();
-    if (!has_begun_ && size > 0) begin();
-    destination_.put(std::move(items));
-    count_ += size;
-    position_ = next;
-    if (has_begun_ && !next.empty()) save_mark(is_mine);
+  while (std::optional<std::vector<item>> items = source_.next(destination_.items_in_a_round())) {
+    std::erase_if(*items, is_left_behind);
+    count_ += items->size();
+    std::erase_if(*items, [this](const item& stored) { return earlier_.match(stored); });
+    if (!items->empty()) {
+      // Saving the mark shows whether another run has taken over.
+      if (has_begun_) {
+        save_mark(path(runner_attribute) == runner_);
+      } else {
+        begin();
+      }
+      destination_.put(std::move(*items));
+    }
     destination_.work.pause_at("copied", count_);
-  } while (!next.empty());
+  }
 }
 
-void restore::run() {
+void restore::erase_surplus() {
+  scan_destination([this](const std::vector<item>& page) {
+    std::vector<item> keys;
+    for (const item& stored : page) {
+      if (earlier_.is_surplus(stored)) keys.push_back(table_key_of(destination_.home, stored));
+    }
+    destination_.erase(std::move(keys));
+    return true;
+  });
+}
+
+void restore::run(const std::function<void(std::size_t)>& allow_erasing) {
   const table& home = destination_.home;
-  const bool is_resumed = resumes();
-  write_rest();
-  // Items of an earlier run may have been deleted since. Only now do the counts tell exactly.
-  if (is_resumed && count_present(count_) < count_) {
-    count_ = 0;
-    write_rest();
+  if (resumes_) {
+    begin();
+    scan_destination([this](const std::vector<item>& page) {
+      for (const item& stored : page) earlier_.add(stored);
+      return true;
+    });
+    earlier_.sort();
   }
+  write_items();
   if (scope_.tenant && count_ == 0)
     fail(errc::not_found, concat("the source has no item of the tenant ", *scope_.tenant));
   if (!has_begun_) begin();
   source_.check_after_reading();
+  if (earlier_.surplus() > 0) {
+    allow_erasing(earlier_.surplus());
+    erase_surplus();
+  }
   if (!can_hold_record(home)) return;
   change_mark({.what = write_action::verb::erase,
                .home = &home,

@@ -3,31 +3,35 @@
 #include <functional>
 
 #include "request/write_action.hpp"
+#include "toolkit/operate/backup/earlier_items.hpp"
 #include "toolkit/operate/backup/item_feed.hpp"
-#include "value/crypto.hpp"
 
 namespace monotable::toolkit::operate {
 
-/// Puts a source's items into a table that has none in their scope. The table keeps a mark of how
-/// far this has come, from which a later run of the same source goes on. It borrows its arguments.
+/// Puts a source's items into a table that has none in their scope. The table has a mark until that
+/// is done. A later run of the same source finds the mark, and writes only the items that the table
+/// lacks or that differ. It borrows its arguments.
 class restore {
  public:
   /// Only reads. Throws if the destination has items that no earlier run of this source put there.
   restore(item_feed& source, const item_scope& scope, raw_table& destination);
 
-  void run();
+  /// `allow_erasing` gets the number of the destination's items that the source does not have, if
+  /// there are any, and must throw if they are to stay.
+  void run(const std::function<void(std::size_t)>& allow_erasing);
 
-  /// Whether an earlier run was begun, and whether this one has written anything.
-  [[nodiscard]] bool resumes() const { return !position_.empty(); }
+  /// Whether an earlier run has left items, and whether this one has written anything.
+  [[nodiscard]] bool resumes() const { return resumes_; }
   [[nodiscard]] bool has_begun() const { return has_begun_; }
-  /// The items of data so far, with those of earlier runs.
+  /// The source's items of data that are in the destination so far.
   [[nodiscard]] std::size_t count() const { return count_; }
 
  private:
-  /// Counts the destination's data in the scope, and stops at `most`.
-  std::size_t count_present(std::size_t most);
+  /// Gives `take` each page of the destination's data in the scope, while it returns true.
+  void scan_destination(const std::function<bool(std::vector<item>)>& take);
   void begin();
-  void write_rest();
+  void write_items();
+  void erase_surplus();
   void save_mark(const condition& guard);
   void change_mark(write_action action, const condition& guard);
 
@@ -35,11 +39,11 @@ class restore {
   const item_scope& scope_;
   raw_table& destination_;
   std::string mark_name_, runner_;
-  /// A position may hold a key of another tenant, so the mark has it sealed under this.
-  digest secret_;
+  binary source_hash_;
   std::optional<item> earlier_mark_;
-  std::string position_;
+  earlier_items earlier_;
   std::size_t count_ = 0;
+  bool resumes_ = false;
   bool has_any_data_ = false;
   bool has_begun_ = false;
 };

@@ -6,9 +6,9 @@
 #include "operation/record_writing.hpp"
 #include "operation/send.hpp"
 #include "request/item_key.hpp"
-#include "request/tenancy.hpp"
 #include "request/write_action.hpp"
 #include "schema/item_reading.hpp"
+#include "toolkit/data/transfer/export.hpp"
 #include "value/identity_text.hpp"
 #include "versions/schema_head.hpp"
 #include "versions/stored_words.hpp"
@@ -37,7 +37,7 @@ bool are_alike(const schema_record* one, const schema_record* other) {
 
 std::string bookkeeping_name(const table& home, const item& stored) {
   if (!is_bookkeeping(home, value_reader(stored))) return {};
-  return key_bytes(value_reader(*find(stored, home.key().attributes[0].name)));
+  return partition_bytes(home, value_reader(stored));
 }
 
 item_role role_of(const table& home, const item& stored) {
@@ -46,10 +46,6 @@ item_role role_of(const table& home, const item& stored) {
   if (name.starts_with(reserved_name("schema#")) || name == history_name())
     return item_role::record;
   return name.starts_with(reserved_name("migrations#")) ? item_role::runner : item_role::data;
-}
-
-std::string restore_mark_name(const std::optional<std::string>& tenant) {
-  return tenant ? concat(bookkeeping_prefix(*tenant), restore_label) : reserved_name(restore_label);
 }
 
 table_records table_records::read(raw_table& from) {
@@ -62,6 +58,14 @@ table_records table_records::read(raw_table& from) {
     const schema_head head = head_from(*stored);
     for (std::size_t number = 1; number <= head.count; ++number) take(version_name(head, number));
   }
+  return records;
+}
+
+table_records table_records::read(const std::string& path, const table& home, data::job& work) {
+  table_records records;
+  data::for_each_item(path, home, "searched", work, [&](const item& stored) {
+    if (role_of(home, stored) == item_role::record) records.add(home, stored);
+  });
   return records;
 }
 

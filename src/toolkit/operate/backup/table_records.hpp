@@ -26,12 +26,11 @@ enum class item_role : std::uint8_t {
 std::string bookkeeping_name(const table& home, const item& stored);
 item_role role_of(const table& home, const item& stored);
 
-/// The name of the item that says how far a restore of the table, or of one tenant, has come.
-std::string restore_mark_name(const std::optional<std::string>& tenant);
-
 class table_records {
  public:
   static table_records read(raw_table& from);
+  /// From a file or folder of DynamoDB JSON, all of which it reads.
+  static table_records read(const std::string& path, const table& home, data::job& work);
 
   void add(const table& home, item stored);
   /// Null if there is none. Throws if it is damaged.

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the table itself records of its migrations. See docs/stored-format.md.
+// What the table itself records of its migrations. See docs/reference/stored-format.md.
 
 #include "operation/send.hpp"
 #include "toolkit/operate/migrate/script.hpp"

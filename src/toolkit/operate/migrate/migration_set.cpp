@@ -8,6 +8,7 @@
 #include "toolkit/operate/live_table/perform.hpp"
 #include "toolkit/operate/migrate/migration_run.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
+#include "toolkit/operate/migrate/relationship_checks.hpp"
 #include "value/attempt.hpp"
 #include "versions/shape_fit.hpp"
 
@@ -76,6 +77,10 @@ void add_consequences(const record_draft& draft, script& steps) {
     if (steps.way == direction::down && !entity->encrypted.empty())
       steps.losses.append_range(
           plain_text_hazards({*former, *entity, change.steps}, crossing::backward));
+    if (steps.way == direction::down && entity->uniques.size() > former->uniques.size()) {
+      steps.losses.push_back(concat("let values repeat in the fields of ", entity->spec.name,
+                                    " that it made unique, for newer code too"));
+    }
     if (steps.way == direction::down && former->expiry != nullptr && entity->expiry == nullptr) {
       steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
                                     former->expiry->name, " again"));
@@ -149,6 +154,23 @@ std::string migration_set::applied_beyond(executor execute, const yaml_node& sch
     const known_migration* known = named(name);
     if (known != nullptr && is_schema(known->to_path)) break;
     if (known == nullptr || is_schema(known->from_path)) return std::string(name);
+  }
+  return {};
+}
+
+std::string migration_set::applied_in_place(executor execute, std::size_t count) const {
+  const auto alters_field = [](const field_rule& rule) {
+    return rule.from == rule.to && std::ranges::any_of(rule.changes, &value_change::alters);
+  };
+  const auto alters_entity = [&](const entity_change& change) {
+    return std::ranges::any_of(change.steps.rules, alters_field);
+  };
+  for (const known_migration& known : known_ | std::views::drop(count)) {
+    // The schema of an old migration need not load any more.
+    const result<script> steps = attempt([&] { return compile(known, direction::up); });
+    if (steps && std::ranges::any_of(steps->changes, alters_entity) &&
+        read(execute).has_applied(known.name))
+      return known.name;
   }
   return {};
 }
@@ -298,6 +320,8 @@ std::vector<migration_report> migration_set::run_all(executor execute, table_sta
     next.versions = place_job(state, job_of(next));
     next.tree = state.draft.tree();
     if (!is_unmarked) add_consequences(state.draft, next.steps);
+    add_relationship_losses(next.steps,
+                            state.recorded.unfinished && state.recorded.unfinished->way != way);
     state.draft.retirements.clear();
     state.draft.hazards.clear();
     state.version = next.versions.after;

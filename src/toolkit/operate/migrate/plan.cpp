@@ -357,29 +357,6 @@ std::string name_after_renames(const entity_model& entity, const field_model& fi
   return std::string(field.name);
 }
 
-/// A link's fields are matched with the parent's by name if they can be, and otherwise by position.
-/// So a rename alone could give every child another parent.
-void check_parents_stay(entity_pair of, const plan_choices& choices) {
-  if (choices.renamed.empty()) return;
-  for (const link_model& old : of.former->links) {
-    std::vector<std::string> renamed;
-    renamed.reserve(old.by.size());
-    for (const field_model* field : old.by)
-      renamed.push_back(name_after_renames(*of.entity, *field, choices));
-    const name_list expected(renamed.begin(), renamed.end());
-    for (const link_model& link : of.entity->links) {
-      const name_list names = names_in(link.by, &field_model::name);
-      if (link.spec->name != old.spec->name || names == expected ||
-          !std::ranges::is_permutation(names, expected))
-        continue;
-      fail(errc::invalid_schema,
-           concat("with these names, each ", of.entity->spec.name, " would belong to another ",
-                  link.spec->to,
-                  ". Give the link's fields in the order of the parent's key: ", join(expected)));
-    }
-  }
-}
-
 }  // namespace
 
 migration_plan plan_migration(const schema_view& from, const schema_view& to,
@@ -402,7 +379,10 @@ migration_plan plan_migration(const schema_view& from, const schema_view& to,
     const entity_model* entity = to.counterpart(*former);
     if (entity == nullptr) entity = take_renamed_entity(*former, new_entities, draft);
     if (entity != nullptr) {
-      check_parents_stay({former, entity}, choices);
+      if (!choices.renamed.empty()) {
+        entity_pair{former, entity}.check_parents_stay(
+            [&](const field_model& field) { return name_after_renames(*entity, field, choices); });
+      }
       const std::size_t removals = plan.breaking.size();
       entity_planner({former, entity}, new_entities, draft).plan();
       // The second file must know the entity's old name too.

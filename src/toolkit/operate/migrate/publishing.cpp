@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "toolkit/operate/migrate/relationship_checks.hpp"
 #include "versions/shape_fit.hpp"
 
 namespace monotable::toolkit::operate {
@@ -165,6 +166,7 @@ std::size_t publish_first(record_draft& draft, const schema_view& schema, bool i
 
 version_span publish_up(record_draft& draft, std::size_t current, const known_migration& migration,
                         const script& steps, const known_migration* previous) {
+  check_relationships_hold(steps);
   if (current == 0) {
     schema_view first = is_second_of_plan(migration, steps, previous) ? steps.to : steps.from;
     if (previous != nullptr && previous->end) first = previous->end();

@@ -180,12 +180,6 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
           "a parent cannot get another primary key while its children name it by that; remove the "
           "links to it first, and add them again afterwards");
   check_sums_keep_meaning(link);
-  for (const field_model& field : link.later().fields) {
-    if (!field.is_copied || !changes_meaning_of(link, field)) continue;
-    hazards.push_back(
-        concat("change the copies of ", link.later().spec.name, ".", field.name,
-               " too, which old code misreads unless the migration converts those alike"));
-  }
   if (!entry.is_reversed) hazards.append_range(plain_text_hazards(link, crossing::forward));
   const std::size_t number = count() + 1;
   const bool changes_items =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "toolkit/schema/file/parent_fields.hpp"
 #include "value/text.hpp"
 
 namespace monotable::toolkit::operate {
@@ -65,6 +66,19 @@ void script::cannot_reverse(std::string_view line, bool step_is_repeatable) {
   if (!step_is_repeatable)
     fail(errc::invalid_command, concat("this step cannot be reversed: ", line));
   losses.push_back(concat("leave as it is what cannot be reversed: ", line));
+}
+
+void entity_pair::check_parents_stay(
+    const std::function<std::string(const field_model&)>& new_name) const {
+  for (const link_model& old : former->links) {
+    std::vector<std::string> renamed;
+    renamed.reserve(old.by.size());
+    for (const field_model* field : old.by) renamed.push_back(new_name(*field));
+    for (const link_model& link : entity->links) {
+      if (link.spec->name == old.spec->name)
+        check_parent_stays(entity->spec.name, link.spec->to, renamed, link.by);
+    }
+  }
 }
 
 }  // namespace monotable::toolkit::operate

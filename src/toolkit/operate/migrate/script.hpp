@@ -26,6 +26,8 @@ struct entity_pair {
   const entity_model* entity;
 
   [[nodiscard]] entity_pair reversed() const { return {entity, former}; }
+  /// Throws if renames would give the items other parents. `new_name` takes a field of `former`.
+  void check_parents_stay(const std::function<std::string(const field_model&)>& new_name) const;
 };
 
 /// What a migration's steps say about one entity, on the way up.

@@ -2,40 +2,27 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 
+#include "cli/audit_commands.hpp"
 #include "cli/backup_commands.hpp"
 #include "cli/commands.hpp"
 #include "cli/migrate_commands.hpp"
 #include "toolkit/data/commands/item_commands.hpp"
-#include "toolkit/data/transfer/export.hpp"
 #include "toolkit/data/transfer/import_parts.hpp"
 #include "toolkit/support/files/files.hpp"
 #include "toolkit/support/files/line_reader.hpp"
 #include "toolkit/support/files/local_input.hpp"
-#include "toolkit/support/files/s3_bucket.hpp"
 
 namespace monotable::cli {
 namespace {
 
-struct transfer_options {
+struct import_arguments {
   std::vector<std::string> import_names, renamed, fixed;
-  std::string decimal_mark, date_order, binary_form, json_form, list_separator, format;
+  std::string decimal_mark, date_order, binary_form, json_form, list_separator;
   bool resumes = false;
   bool has_new_rows = false;
   data::import_options importing;
-  data::export_options exporting;
 };
-
-namespace fs = std::filesystem;
-
-local_input input_named(workspace& work, const std::string& name) {
-  if (is_s3_url(name)) work.stop();
-  return {name, work.aws_options(), [&work] {
-            work.meter.show("Downloading");
-            if (work.stop().stop_requested()) fail(errc::cancelled, "interrupted");
-          }};
-}
 
 /// Runs a step that comes before the first write, and says so if it fails.
 template <class Step>
@@ -50,7 +37,7 @@ convention::reading reading_named(const std::string& given, std::string_view fir
   return given == first ? convention::reading::first : convention::reading::second;
 }
 
-data::import_options import_options_of(workspace& work, const transfer_options& given) {
+data::import_options import_options_of(workspace& work, const import_arguments& given) {
   data::import_options options = given.importing;
   options.home = work.schema().home;
   options.tenant = work.given.tenant;
@@ -105,6 +92,12 @@ class whole_import {
     before_writing([&] {
       for (named_part& part : parts_) part.rows.choose_ids(client);
     });
+  }
+
+  [[nodiscard]] std::map<const entity_model*, std::size_t> rows_by_entity() const {
+    std::map<const entity_model*, std::size_t> counts;
+    for (const named_part& part : parts_) counts[part.rows.entity()] += part.rows.rows;
+    return counts;
   }
 
   /// Throws unless every row is in the table.
@@ -209,10 +202,30 @@ class whole_import {
   std::deque<named_part> parts_;
 };
 
-outcome run_import(workspace& work, const transfer_options& given) {
+/// A value does not show which meaning it has, so where that may be another, only the user knows.
+void ask_about_versions(workspace& work, const data::export_summary& exported,
+                        const data::whole_item_survey& survey) {
+  if (exported.migrations) {
+    const std::string name = migration_applied_in_place(work, *exported.migrations);
+    if (!name.empty()) {
+      work.require_yes(
+          concat("The export is from before ", name,
+                 ", which has changed what stored values mean. Import its values as they are?"));
+    }
+  }
+  if (survey.taken_for_older > 0) {
+    work.require_yes(concat(
+        "The table would take ", count_of(survey.taken_for_older, "item"),
+        " with no version mark for ones from before its migrations, and convert them. For newer "
+        "items that is wrong: import those as rows, which `scan` and `export` give. Are they from "
+        "before?"));
+  }
+}
+
+outcome run_import(workspace& work, const import_arguments& given) {
   const std::string& file = given.import_names.back();
   data::import_options options = import_options_of(work, given);
-  const local_input input = input_named(work, file);
+  const local_input input = work.input_named(file);
   options.input.path = input.path();
   if (!work.given.dry_run) work.client();  // A wrong setting should show before a long check.
   work.take_keys();
@@ -231,74 +244,36 @@ outcome run_import(workspace& work, const transfer_options& given) {
     const auto backup =
         check([&] { return operate::feed_from_backup(input.path(), *options.home, restoring); });
     if (backup) return run_restore(work, *backup, restoring);
-  }
-  if (const name_list lacking = entities_without_file(work.schema(), options); !lacking.empty())
-    report(printable(concat("warning: ", file, " has no file for ", join(lacking),
-                            ", although an export writes one for every entity.")));
-  whole_import(work, file, std::move(parts), options.skips_bad_rows).finish();
-  return outcome::success;
-}
-
-outcome run_export(workspace& work, const transfer_options& given) {
-  const schema_file& schema = work.schema();
-  data::export_options options = given.exporting;
-  options.tenant = work.given.tenant;
-  if (!is_s3_url(options.path)) require_local_path(options.path);
-  options.aws = work.aws_options();
-  const bool is_backup = given.format == "dynamodb-json";
-  if (is_backup && (options.decrypts || !options.source.empty()))
-    fail(errc::invalid_command,
-         "dynamodb-json has a table's items as they are stored, so it takes no --decrypt or "
-         "--source");
-  const std::string& format = given.format;
-  const std::string extension = fs::path(options.path).extension();
-  if (format == "csv") options.format = data::export_format::csv;
-  if (format == "sqlite" ||
-      (format.empty() && has(name_list{".sqlite", ".sqlite3", ".db"}, extension)))
-    options.format = data::export_format::sqlite;
-  if (work.given.dry_run) {
-    const read_spec scan = export_scan(schema, options);
-    if (options.source.empty() && !options.tenant) work.show(&scan);
-    report(concat("It would export to ", options.path, "."));
-    return outcome::success;
+    if (options.tenant)
+      fail(errc::wrong_tenant,
+           "whole items cannot be imported with --tenant; import them without it, or as rows");
   }
 
-  if (is_backup) return run_backup(work, options.path, options.segments);
-  const local_input input = input_named(work, options.source);
-  options.source = input.path();
-  const std::shared_ptr<runtime> client = options.source.empty() ? work.whole_table() : nullptr;
-  if (!client && options.decrypts) work.take_keys();
-  const std::shared_ptr<const schema_record> record = client ? schema_record_of(work) : nullptr;
-  data::job exporting = work.start_job(true);
-  const data::export_counts counts =
-      reading_file(client ? work.table_name() : given.exporting.source,
-                   [&] { return export_table(schema, options, record.get(), client, exporting); });
-  std::size_t total = 0;
-  for (std::size_t i = 0; i < counts.rows.size(); ++i) {
-    report(fmt::format("{:>9} {}", counts.rows[i], printable(schema.entities[i]->spec.name)));
-    total += counts.rows[i];
+  const auto is_of_whole_items = [](const data::import_part& part) {
+    return part.options.entity == nullptr;
+  };
+  const bool needs_record = !work.given.dry_run && std::ranges::any_of(parts, is_of_whole_items);
+  data::whole_item_survey survey(work.schema(), needs_record ? schema_record_of(work) : nullptr);
+  for (data::import_part& part : parts) part.options.survey = &survey;
+  whole_import rows(work, file, std::move(parts), options.skips_bad_rows);
+  const auto exported = check([&] { return data::export_summary::read(input.path()); });
+  const auto losses = lost_rows(work.schema(), exported, options.entity, rows.rows_by_entity());
+  if (!losses.empty())
+    work.require_yes(concat(file, " has only ", join(losses), ". Import what is left?"));
+  if (!work.given.dry_run) ask_about_versions(work, exported, survey);
+  rows.finish();
+  if (survey.needs_other_items && !work.given.dry_run && audit_shows_broken_upkeep(work)) {
+    fail(errc::incomplete,
+         "all items are there, but those in DynamoDB JSON were written with no claims or counts. "
+         "Run `audit --repair`");
   }
-  if (counts.unmatched > 0)
-    report(
-        fmt::format("{:>9} in _unmatched: of no entity, or not fitting theirs", counts.unmatched));
-  if (counts.is_half_restored)
-    report("warning: a restore or copy into this table is not finished, so items are missing.");
-  if (counts.expired > 0) report(fmt::format("{:>9} expired, and left out", counts.expired));
-  if (counts.unsettled > 0) {
-    report(
-        fmt::format("{:>9} erased, with children that an import will refuse; `monotable settle` "
-                    "before an export avoids that",
-                    counts.unsettled));
-  }
-  report(
-      fmt::format("Exported to {} ({})", options.path, work.meter.totals(total, exporting.used)));
   return outcome::success;
 }
 
 }  // namespace
 
-void add_transfer_commands(command_line& line) {
-  auto& to = line.keep<transfer_options>();
+void add_import_commands(command_line& line) {
+  auto& to = line.keep<import_arguments>();
   auto& in = line.add(
       "import", "Load rows into an entity, a whole export or DynamoDB JSON, or restore a backup",
       "  monotable import Customer customers.csv --map 'E-mail address=email' "
@@ -344,25 +319,6 @@ void add_transfer_commands(command_line& line) {
       ->excludes(resume);
   add_capacity(in, line.given);
   add_yes(in, line.given);
-
-  auto& out = line.add("export", "Write one table for each entity, or a backup",
-                       "  monotable export out --format csv\n  monotable export shop.sqlite "
-                       "--source s3-export-folder\n  monotable export s3://backups/shop/monday "
-                       "--format dynamodb-json",
-                       with(to, run_export));
-  out.add_option("path", to.exporting.path, "A new folder or SQLite file, here or under s3://")
-      ->required();
-  out.add_option("--format", to.format,
-                 "By default sqlite for a .sqlite or .db path, and otherwise jsonl; dynamodb-json "
-                 "is a backup")
-      ->check(CLI::IsMember({"jsonl", "csv", "sqlite", "dynamodb-json"}));
-  out.add_option("--source", to.exporting.source, "Read an S3 export in place of the table")
-      ->type_name("PLACE");
-  out.add_flag("--decrypt", to.exporting.decrypts, "Write encrypted fields in plain text");
-  add_segments(out, to.exporting.segments);
-  out.add_option("--location", to.exporting.athena_location, "The S3 prefix to name in athena.sql")
-      ->type_name("URL");
-  add_capacity(out, line.given);
 }
 
 }  // namespace monotable::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "toolkit/namespaces.hpp"
+
+namespace monotable::toolkit::data {
+
+/// What an export says of itself, so that an import notices what has happened since.
+struct export_summary {
+  static constexpr std::string_view file_name = "export.json";
+
+  /// From an export's folder or SQLite file. It is empty for anything else.
+  static export_summary read(const std::string& path);
+  [[nodiscard]] std::string json() const;
+
+  /// How many migrations the table had been through.
+  std::optional<std::size_t> migrations{};
+  /// How many rows each file had, by its name without the extension. A database has none, as it
+  /// cannot lose rows by accident.
+  std::map<std::string, std::size_t> rows{};
+};
+
+}  // namespace monotable::toolkit::data

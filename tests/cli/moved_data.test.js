@@ -1,0 +1,102 @@
+// Exports, raw items and repairs, where they meet migrations, claims and relationships.
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { customerKey, store, stored } from "./stored.js";
+import { lines, shop, testOnTable, testWith } from "./support.js";
+
+const other = ["--table", "Other"];
+const order = (id, total) => ({ customer_id: "c1", order_id: id, total });
+
+function multiplyTotals(project) {
+  fs.mkdirSync(`${project.folder}/migrations`);
+  const step = "{convert_field: {entity: Order, field: total, multiply: 100}}";
+  project.write("migrations/0001-cents.yaml", `{migration: 1, steps: [${step}]}`);
+}
+
+testOnTable("an export that has lost rows is imported only after a yes", (project) => {
+  for (const id of ["a", "b", "c"]) project.create("Order", order(id, 1));
+  project.ok("export", "rows");
+  project.ok(...other, "table", "create");
+  project.write("rows/Order.jsonl", lines(project.read("rows/Order.jsonl"))[0]);
+  project.fails(/only 1 of the 3 rows of Order/, ...other, "import", "rows");
+  assert.deepEqual(project.items(...other, "scan"), []);
+  project.ok(...other, "import", "rows", "--yes");
+  fs.rmSync(`${project.folder}/rows/Order.jsonl`);
+  project.fails(/only 0 of the 3 rows of Order/, ...other, "import", "rows");
+  project.ok(...other, "import", "Customer", "rows");
+});
+
+testOnTable("values from across a change of unit are never taken in silence", (project) => {
+  project.create("Order", order("a", 5));
+  for (const name of ["before", "before.sqlite"]) project.ok("export", name);
+  multiplyTotals(project);
+  project.ok("migrate", "up", "--yes");
+  project.ok(...other, "table", "create");
+  for (const name of ["before", "before.sqlite"])
+    project.fails(/from before 0001-cents/, ...other, "import", name);
+  for (const name of ["after", "after.sqlite"]) {
+    project.ok("export", name);
+    project.ok(...other, "import", name);
+  }
+
+  // The other table began after the migration, so its items have no mark.
+  project.ok(...other, "create", "Order", JSON.stringify(order("b", 900)));
+  const raw = project.ok(...other, "get", "Order", "customer_id=c1", "order_id=b", "--raw").stdout;
+  project.fails(/1 item with no version mark/, "import", project.write("raw.json", raw));
+});
+
+testOnTable("an export from a backup follows the backup's schema record", (project) => {
+  for (let n = 0; n < 12; n++) project.create("Order", order(`o${n}`, 5));
+  multiplyTotals(project);
+  project.ok("migrate", "up", "--yes", "--canary", "50");
+  project.ok("export", "backup", "--format", "dynamodb-json");
+  project.ok("export", "rows", "--source", "backup");
+  assert.deepEqual(
+    lines(project.read("rows/Order.jsonl")).map((line) => JSON.parse(line).total),
+    Array(12).fill(500),
+  );
+});
+
+testOnTable("whole items that lack their claims make an import fail", (project) => {
+  project.create("Customer", { customer_id: "c1", name: "Ann", email: "ann@example.com" });
+  const raw = project.write("raw.json", project.ok("scan", "Customer", "--raw").stdout);
+  project.ok(...other, "table", "create");
+  assert.match(project.fails(/audit --repair/, ...other, "import", raw).stdout, /missing_claim/);
+  project.ok(...other, "audit", "--repair");
+  project.ok(...other, "import", raw);
+});
+
+testWith(
+  shop.replace("name: string", "name: {type: string, encrypted: true}"),
+  "only its owner can read a decrypted export",
+  (project) => {
+    project.ok("keyring", "new", "keys.json");
+    project.env.MONOTABLE_KEYRING = "keys.json";
+    project.create("Customer", { customer_id: "c1", name: "Ann" });
+    project.ok("export", "plain.sqlite", "--decrypt");
+    assert.equal(fs.statSync(`${project.folder}/plain.sqlite`).mode & 0o077, 0);
+  },
+);
+
+const copied = `monotable: 1
+table: {name: Shop, key: [pk, sk]}
+entities:
+  Customer: {key: ["CUSTOMER#{id}", PROFILE], fields: {id: string, name: string}}
+  Order:
+    key: ["CUSTOMER#{id}", "ORDER#{n}"]
+    links: {buyer: {to: Customer, by: [id], on_delete: cascade}}
+    fields: {id: string, n: string, buyer_name: {type: string, copy: buyer.name}}
+`;
+
+testWith(copied, "a parent that does not decode costs its children nothing", async (project) => {
+  project.create("Customer", { id: "c1", name: "Ann" });
+  project.create("Order", { id: "c1", n: "1" });
+  await store(project, { ...(await stored(project, customerKey("c1"))), name: 7 });
+  project.fails(/cannot be copied/, "create", "Order", '{"id": "c1", "n": "2"}');
+  const repair = project.fails(/remain/, "audit", "--repair", "--delete", "undecodable", "--yes");
+  assert.match(repair.stdout, /it has children/);
+  assert.deepEqual(
+    project.items("scan", "Order").map((one) => one.buyer_name),
+    ["Ann"],
+  );
+});

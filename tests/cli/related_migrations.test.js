@@ -1,0 +1,114 @@
+// Migrations of counts, sums, copies and sequences.
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { testWith } from "./support.js";
+
+const family = (parent, child = "") => `monotable: 1
+table: {name: Shop, key: [pk, sk], indexes: {gsi: {key: [gp, gs]}}}
+entities:
+  Parent: {key: ["P#{p}", P], fields: {p: string, ${parent}}}
+  Child:
+    key: ["C#{c}", C]
+    indexes: {gsi: ["P#{p}", C]}
+    links: {up: {to: Parent, by: [p]}}
+    fields: {p: string, c: string, ${child}}
+`;
+const counted = "size: {type: int, count: Child.up}";
+const each = (project, entity, field, ...options) =>
+  project.items(...options, "scan", entity).map((one) => one[field]);
+
+function fill(project, parent = {}) {
+  const names = Array.from({ length: 20 }, (_, n) => `p${n}`);
+  const children = names.flatMap((p) => [1, 2, 3].map((n) => ({ p, c: `${p}-${n}` })));
+  for (const [entity, rows] of [
+    ["Parent", names.map((p) => ({ p, ...parent }))],
+    ["Child", children],
+  ])
+    project.ok("import", entity, project.write("rows.json", JSON.stringify(rows)));
+}
+
+function plan(project, schema, ...choices) {
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", schema);
+  project.ok("migrate", "plan", "old.yaml", ...choices);
+}
+
+function addStep(project, step) {
+  fs.mkdirSync(`${project.folder}/migrations`, { recursive: true });
+  project.write("migrations/0001-by-hand.yaml", `{migration: 1, steps: [${step}]}`);
+}
+
+testWith(family(counted), "a field that stops being a count keeps its value", (project) => {
+  fill(project);
+  plan(project, family("size: int"));
+  project.ok("migrate", "up", "--yes", "--canary", "50");
+  project.ok("migrate", "up", "--yes");
+  assert.deepEqual(each(project, "Parent", "size"), Array(20).fill(3));
+  project.ok("audit");
+});
+
+testWith(family("size: int"), "a count that was kept by hand is not lost unasked", (project) => {
+  fill(project, { size: 3 });
+  plan(project, family(counted));
+  project.fails(/add up Parent.size afresh/, "migrate", "up");
+  project.ok("migrate", "up", "--yes", "--canary", "50");
+  project.fails(/added up only in part/, "migrate", "down");
+  project.ok("migrate", "up", "--yes");
+  project.ok("migrate", "down", "--yes");
+  assert.deepEqual(each(project, "Parent", "size", "--schema", "old.yaml"), Array(20).fill(3));
+});
+
+testWith(
+  family(`size: {type: int, count: Child.up, where: 'c != "x"'}`),
+  "code that counts other children than the table does is refused",
+  (project) => {
+    project.create("Parent", { p: "a" });
+    project.write("monotable.yaml", project.read("monotable.yaml").replace('"x"', '"y"'));
+    project.fails(/schema_outdated/, "get", "Parent", "p=a");
+  },
+);
+
+const timed = (unit) => family(`all_${unit}: {type: int, sum: Child.up.${unit}}`, `${unit}: int`);
+
+testWith(timed("hours"), "a sum changes its unit only together with its source", (project) => {
+  project.create("Parent", { p: "a" });
+  project.create("Child", { p: "a", c: "1", hours: 2 });
+  plan(
+    project,
+    timed("minutes"),
+    "--rename",
+    "Parent.all_hours=all_minutes",
+    "--rename",
+    "Child.hours=minutes",
+  );
+  const convert = (entity, field, from) =>
+    project.shell(
+      `sed -i 's/rename_field.*from: ${from},.*/convert_field: {entity: ${entity}, field: ${field}, from: ${from}, multiply: 60}/' migrations/0001*`,
+    );
+  convert("Child", "minutes", "hours");
+  project.fails(/only one of the two is converted/, "migrate", "up", "--yes");
+  convert("Parent", "all_minutes", "all_hours");
+  project.ok("migrate", "up", "--yes");
+  assert.deepEqual(each(project, "Parent", "all_minutes"), [120]);
+  assert.deepEqual(each(project, "Parent", "all_hours", "--schema", "old.yaml"), [2]);
+});
+
+const numbered = family("last: int", "n: {type: int, sequence: up.last}");
+
+testWith(numbered, "a child that a migration gives another parent gets a new number", (project) => {
+  for (const p of ["a", "b"]) {
+    project.create("Parent", { p });
+    project.create("Child", { p, c: p });
+  }
+  addStep(project, "{convert_field: {entity: Child, field: p, values: {a: b}}}");
+  project.ok("migrate", "up", "--yes");
+  assert.deepEqual(each(project, "Child", "n").sort(), [1, 2]);
+  project.ok("audit");
+});
+
+testWith(numbered, "an audit finds a number that two children have", (project) => {
+  project.create("Parent", { p: "a" });
+  project.create("Child", { p: "a", c: "1" });
+  project.ok("import", "Child", project.write("rows.csv", "p,c,n\na,2,1\n"));
+  assert.match(project.fails(/duplicate_value/, "audit").stdout, /n is 1, as in/);
+});

@@ -1,0 +1,1 @@
+{migration: 1, steps: [{convert_field: {entity: Order, field: total, multiply: 100}}]}
