@@ -72,8 +72,8 @@ need_node_modules() {
 
 configure() { cmake -S . -B "build/$1" -G Ninja --log-level=WARNING "${@:2}"; }
 build() { cmake --build "build/$1" -j "$(nproc)" "${@:2}"; }
-# Some tests mostly wait for leases, so one more runs than there are cores.
-run_ctest() { ctest --test-dir "build/$1" -j "$(($(nproc) + 1))" --output-on-failure --no-tests=error "${@:2}"; }
+# Some tests mostly wait for leases, so more run than there are cores.
+run_ctest() { ctest --test-dir "build/$1" -j "$(($(nproc) + 2))" --output-on-failure --no-tests=error "${@:2}"; }
 
 configure_sdk_bench() {
   cmake -S bench/sdk -B build/sdk-bench -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \

@@ -173,7 +173,7 @@ std::optional<error> entity_binding::find_unkept_relationship() const {
     if (!field.is_kept() || field.upkeep == field_upkeep::counter) continue;
     const field_model& same = *std::ranges::find_if(
         recorded.fields, [&field](const field_model& other) { return share_place(other, field); });
-    if (field.is_tally() && !records_condition_of(table_, field))
+    if (field.is_tally() && !own_.spec.is_recorded && !records_condition_of(table_, field))
       return unpublished_relationship_error();
     const field_model* wanted = field_across(*version_, goal_, same);
     // A count that gets another attribute is added up anew.
@@ -286,6 +286,14 @@ bool entity_binding::has_index(const entity_version& other, std::string_view ind
          });
 }
 
+/// DynamoDB itself fills an index whose key is made of attributes that the items have anyway.
+bool entity_binding::has_keys_already(std::string_view index) const {
+  const std::vector<std::string_view> filled = filled_attributes(target_.model());
+  return std::ranges::all_of(own_.key(index).attributes, [&filled](const attribute_model* part) {
+    return part->primary || !part->is_derived() || has(filled, std::string_view(part->name));
+  });
+}
+
 std::optional<error> entity_binding::obstacle_to_query(std::string_view index) const {
   if (refusal_) return refusal_;
   if (are_items_moving_) return not_ready_or_outdated(true, "the new primary keys");
@@ -298,8 +306,10 @@ std::optional<error> entity_binding::obstacle_to_query(std::string_view index) c
     return has(shape_fit(own_, other->model()).same_indexes, std::string(index));
   };
   if (!has(fit().same_indexes, std::string(index))) {
-    if (std::ranges::none_of(possible_, declares_index))
+    if (std::ranges::none_of(possible_, declares_index)) {
+      if (has_keys_already(index)) return std::nullopt;
       return unpublished_error(concat("keys in ", what));
+    }
     if (std::ranges::all_of(possible_, declares_it_alike)) return std::nullopt;
     if (declares_it_alike(&goal_)) return not_ready_or_outdated(true, what);
     return error(errc::schema_outdated,

@@ -78,6 +78,7 @@ class entity_binding {
   [[nodiscard]] std::optional<error> find_refusal() const;
   [[nodiscard]] std::optional<error> find_unkept_relationship() const;
   [[nodiscard]] bool has_index(const entity_version& other, std::string_view index) const;
+  [[nodiscard]] bool has_keys_already(std::string_view index) const;
   [[nodiscard]] bool has_claims(const entity_version& other, const unique_model& recorded) const;
   [[nodiscard]] error not_ready_or_outdated(bool is_coming, std::string_view what) const;
 

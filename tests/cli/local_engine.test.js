@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { removeRecord } from "./stored.js";
 import { lines, testInFolder } from "./support.js";
 
 const schemaOf = (entity, prefix, more = "") => `monotable: 1
@@ -65,6 +66,7 @@ testInFolder("a served file's new index gets the items of other programs", async
   project.create("User", { id: "1" });
   project.write("monotable.yaml", schemaOf("User", "U", ', indexes: {gsi1: [ALL, "{id}"]}'));
   project.ok("--local", "shop.db", "table", "apply");
+  await removeRecord(project);
   project.create("User", { id: "2" });
   assert.deepEqual(project.items("--local", "shop.db", "scan", "--index", "gsi1"), [
     { _type: "User", id: "2" },

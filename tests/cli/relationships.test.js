@@ -381,6 +381,9 @@ testWithSchema(narrow, "a sum cannot change its unit under its old name", async 
   project.shell(
     "echo '  - convert_field: {entity: Task, field: minutes, multiply: 60}' | tee -a migrations/0*.yaml",
   );
+  project.shell(
+    "echo '  - convert_field: {entity: Team, field: load, multiply: 60}' | tee -a migrations/0*.yaml",
+  );
   project.fails(/'load': this sum .* needs a new name/, "migrate", "up", "--yes");
 });
 

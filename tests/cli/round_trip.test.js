@@ -26,7 +26,8 @@ async function storedIn(project, TableName) {
 function prepare(project, items) {
   project.write("monotable.yaml", schema);
   project.write("raw.json", items.map((Item) => JSON.stringify({ Item })).join("\n"));
-  project.ok("import", "raw.json");
+  // It fails if the items lack their claims, but only once it has written all of them.
+  assert.match(project.shell('"$0" import raw.json').stderr, / 0 refused/);
   project.ok("--table", "Copy", "table", "create");
 }
 

@@ -41,7 +41,8 @@ TEST_F(Hedging, ASlowReadIsSentAgainAndTheFirstReplyWins) {
   for (int tries = 0; tries < 50; ++tries) {
     mt::usage used;
     next_delay = 600s;
-    if (client.run(read, mt::call_options(used).timeout(2s))) {
+    // A late copy of an earlier read can take the delay instead.
+    if (client.run(read, mt::call_options(used).timeout(2s)) && used.hedges > 0) {
       EXPECT_EQ(used.hedges, 1);
       EXPECT_EQ(used.requests, 2);
       EXPECT_EQ(used.retries, 0);

@@ -80,6 +80,6 @@ git clone -q "$source" "$work/monotable"
 # shellcheck disable=SC2016 # The root's shell expands it.
 in_new_root checkout '
   use_tools && use_gcc
-  monotable/dev test --quiet --output-log /srv/tests.log >build.log || { tail -n 100 ./*.log && exit 1; }
+  time monotable/dev test >tests.log || { tail -n 100 tests.log && exit 1; }
   grep "tests passed" tests.log' "$work/monotable"
 echo "== all passed in ${SECONDS}s"

@@ -162,6 +162,8 @@ struct entity_spec {
   /// The fields of the primary key, in the order that callers give them. If it is empty, that is
   /// the key's own order.
   std::span<const std::string_view> identity{};
+  /// It comes from a table's schema record, and not from a program.
+  bool is_recorded = false;
 };
 
 constexpr std::size_t field_position(std::span<const field_spec> fields, std::string_view name) {

@@ -147,25 +147,6 @@ void for_each_assignment(const entity_model& entity, const assignments& given, C
   }
 }
 
-/// Whether each value of `source` is one of `target` too. Null stands for any value.
-bool can_hold(const type_spec* target, const type_spec* source) {
-  if (target == nullptr || target->kind == field_kind::any) return true;
-  if (source == nullptr || source->kind != target->kind) return false;
-  if (target->element != nullptr)
-    return (target->element->optional || !source->element->optional) &&
-           can_hold(target->element, source->element);
-  const auto allowed = target->allowed_strings();
-  const auto is_allowed = [allowed](std::string_view text) {
-    return std::ranges::contains(allowed, text);
-  };
-  const bool has_its_strings =
-      allowed.empty() || (!source->allowed_strings().empty() &&
-                          std::ranges::all_of(source->allowed_strings(), is_allowed));
-  return has_its_strings && target->least <= source->least && target->most >= source->most &&
-         (source->single_precision || !target->single_precision) &&
-         target->members.data() == source->members.data();
-}
-
 void add_copy(update_expression& changes, const entity_model& entity, std::string_view assignment) {
   std::string_view rest = assignment;
   const path target = take_path(entity, rest);
@@ -174,14 +155,6 @@ void add_copy(update_expression& changes, const entity_model& entity, std::strin
   const path source = take_path(entity, rest);
   if (!rest.empty())
     fail(errc::invalid_command, "--copy takes TARGET=SOURCE, both fields or paths");
-  if (!can_hold(resolve_path(entity, target).type, resolve_path(entity, source).type))
-    fail(errc::invalid_command, concat("its type cannot hold every value of ", source.to_string()),
-         target.to_string());
-  if (resolve_path(entity, source).field->is_encrypted() &&
-      !resolve_path(entity, target).field->is_encrypted())
-    fail(errc::invalid_command,
-         concat("it is not encrypted, so it would show the plain text of ", source.to_string()),
-         target.to_string());
   changes.set(target, source);
 }
 

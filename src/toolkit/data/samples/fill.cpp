@@ -20,7 +20,7 @@ constexpr std::size_t children_of_a_parent = 3;
 constexpr std::size_t most_multiples = 9;
 constexpr std::size_t made_up_at_once = 2000;
 
-bool is_left_to_library(const field_model& field) {
+bool is_set_by_library(const field_model& field) {
   return field.storage == field_storage::hidden || field.is_kept() ||
          field.role == field_role::created || field.role == field_role::updated ||
          field.role == field_role::revision;
@@ -170,7 +170,7 @@ class table_filler {
     auto whole = std::make_shared<value_record>(plan.entity);
     conventions strict = conventions::strict();
     for (const field_model& field : plan.entity.fields) {
-      if (is_left_to_library(field)) continue;
+      if (is_set_by_library(field)) continue;
       const value* given = find(fields, field.name);
       const value json = given != nullptr ? *given : made_up(plan, field);
       if (!json.is_null())

@@ -26,7 +26,7 @@ void add_amount(ledger_amounts& amounts, const std::string& entry, const decimal
   if (amounts[entry].is_zero()) amounts.erase(entry);
 }
 
-bool is_unchanged(const std::optional<item>& before, const std::optional<item>& after) {
+bool has_same_ledger(const std::optional<item>& before, const std::optional<item>& after) {
   if (!before || !after) return !before && !after;
   return std::ranges::all_of(std::array{ledger_stamp, mark_attribute}, [&](std::string_view name) {
     return holds(is_as_in(*before, path(name)), *after);
@@ -175,7 +175,7 @@ task<> ledger_audit::recount(audit_totals& totals) {
   position = 0;
   for (auto& [identity, counted] : std::exchange(accounts_, {})) {
     const std::optional<item>& stored = after[position];
-    if (!is_unchanged(before[position], stored)) {
+    if (!has_same_ledger(before[position], stored)) {
       accounts_.emplace(identity, std::move(counted));
     } else if (stored) {
       add_parent(*stored, counted);

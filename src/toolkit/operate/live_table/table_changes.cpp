@@ -12,7 +12,7 @@
 namespace monotable::toolkit::operate {
 namespace {
 
-using kind = table_change::kind;
+using kind_of_change = table_change::kind;
 
 task<json_document> describe(session& call, std::string_view operation, const table& home) {
   return send_read(call, operation, table_name_body(call.context, home, {}));
@@ -53,10 +53,13 @@ std::string global_table_note(json_node described, const table& home) {
 struct change_list {
   std::vector<table_change> first, last;
 
-  void add(kind what, std::string_view subject) { first.push_back({what, std::string(subject)}); }
+  void add(kind_of_change what, std::string_view subject) {
+    first.push_back({what, std::string(subject)});
+  }
 
   /// For a setting that cannot be changed in place. An empty text means that it is off.
-  void switch_over(std::string_view live, std::string_view wanted, kind off, kind on) {
+  void switch_over(std::string_view live, std::string_view wanted, kind_of_change off,
+                   kind_of_change on) {
     if (live == wanted) return;
     if (wanted.empty()) {
       last.push_back({off, std::string(live)});
@@ -69,13 +72,13 @@ struct change_list {
   void compare(json_node described, const secondary_index& index) {
     const json_node live = described_index(described, index.name());
     if (has_index(described, index) && live["IndexStatus"].text() != "DELETING") {
-      if (!is_settled(live["IndexStatus"])) add(kind::await_index, index.name());
+      if (!is_settled(live["IndexStatus"])) add(kind_of_change::await_index, index.name());
     } else if (index.is_local()) {
-      add(kind::needs_new_table,
+      add(kind_of_change::needs_new_table,
           concat("the local index ", index.name(), live ? " differs" : " is new"));
     } else {
-      if (live) add(kind::drop_index, index.name());
-      add(kind::add_index, index.name());
+      if (live) add(kind_of_change::drop_index, index.name());
+      add(kind_of_change::add_index, index.name());
     }
   }
 
@@ -84,9 +87,10 @@ struct change_list {
       const std::string_view name = live["IndexName"].text();
       const bool declared = home.index_position(name) < home.indexes().size();
       if (local && !(declared && home.index_named(name).is_local())) {
-        add(kind::needs_new_table, concat("the local index ", name, " is not in the schema"));
+        add(kind_of_change::needs_new_table,
+            concat("the local index ", name, " is not in the schema"));
       } else if (!declared) {
-        last.push_back({kind::drop_index, std::string(name)});
+        last.push_back({kind_of_change::drop_index, std::string(name)});
       }
     }
   }
@@ -95,10 +99,10 @@ struct change_list {
 /// Whether the table is as `change` leaves it. The expiry is not in a table's description.
 bool shows(json_node described, const table& home, const table_change& change) {
   switch (change.what) {
-    case kind::add_index: return has_index(described, home.index_named(change.subject));
-    case kind::drop_index: return !described_index(described, change.subject);
-    case kind::enable_stream: return described_stream(described) == home.streamed();
-    case kind::disable_stream: return described_stream(described) == stream_view::none;
+    case kind_of_change::add_index: return has_index(described, home.index_named(change.subject));
+    case kind_of_change::drop_index: return !described_index(described, change.subject);
+    case kind_of_change::enable_stream: return described_stream(described) == home.streamed();
+    case kind_of_change::disable_stream: return described_stream(described) == stream_view::none;
     default: return false;
   }
 }
@@ -124,16 +128,18 @@ task<json_document> await_idle(session& call, const table& home, const table_cha
 
 std::string update_body(const session& call, const table& home, const table_change& change,
                         json_node described) {
-  if (change.what == kind::drop_index) return drop_index_body(call.context, home, change.subject);
-  if (change.what == kind::add_index)
+  if (change.what == kind_of_change::drop_index)
+    return drop_index_body(call.context, home, change.subject);
+  if (change.what == kind_of_change::add_index)
     return add_index_body(call.context, home, home.index_named(change.subject), described);
-  return stream_body(call.context, home,
-                     change.what == kind::enable_stream ? home.streamed() : stream_view::none);
+  return stream_body(
+      call.context, home,
+      change.what == kind_of_change::enable_stream ? home.streamed() : stream_view::none);
 }
 
 task<> change_expiry(session& call, const table& home, const table_change& change) {
   std::string body =
-      expiry_body(call.context, home, change.subject, change.what == kind::enable_expiry);
+      expiry_body(call.context, home, change.subject, change.what == kind_of_change::enable_expiry);
   try {
     co_await send(call, "UpdateTimeToLive", std::move(body), effect::read);
   } catch (const exception& refused) {
@@ -176,21 +182,21 @@ task<json_document> send_read(session& call, std::string_view operation, std::st
 
 std::string table_change::describe() const {
   switch (what) {
-    case kind::add_index: return "add the index " + subject;
-    case kind::drop_index: return "delete the index " + subject;
-    case kind::await_index: return "wait for the index " + subject;
-    case kind::enable_expiry: return "expire items by " + subject;
-    case kind::disable_expiry: return "stop expiring items by " + subject;
-    case kind::enable_stream: return "start a stream of " + subject;
-    case kind::disable_stream: return "end the stream of " + subject;
-    case kind::setting: return subject;
+    case kind_of_change::add_index: return "add the index " + subject;
+    case kind_of_change::drop_index: return "delete the index " + subject;
+    case kind_of_change::await_index: return "wait for the index " + subject;
+    case kind_of_change::enable_expiry: return "expire items by " + subject;
+    case kind_of_change::disable_expiry: return "stop expiring items by " + subject;
+    case kind_of_change::enable_stream: return "start a stream of " + subject;
+    case kind_of_change::disable_stream: return "end the stream of " + subject;
+    case kind_of_change::setting: return subject;
     default: return "make a new table, as " + subject;
   }
 }
 
 bool table_change::destroys() const {
-  return is_loss || what == kind::drop_index || what == kind::disable_expiry ||
-         what == kind::disable_stream;
+  return is_loss || what == kind_of_change::drop_index || what == kind_of_change::disable_expiry ||
+         what == kind_of_change::disable_stream;
 }
 
 task<table_difference> diff_table(session& call, const table& home,
@@ -201,17 +207,17 @@ task<table_difference> diff_table(session& call, const table& home,
   const json_node described = reply["Table"];
   change_list changes;
   if (!has_table_key(described, home))
-    changes.add(kind::needs_new_table, "the table's key differs");
+    changes.add(kind_of_change::needs_new_table, "the table's key differs");
   for (const secondary_index& index : home.indexes()) changes.compare(described, index);
   changes.find_surplus(described, home, true);
   changes.find_surplus(described, home, false);
   if (!replicates_by_stream(described)) {
     changes.switch_over(stream_view_name(described_stream(described)),
-                        stream_view_name(home.streamed()), kind::disable_stream,
-                        kind::enable_stream);
+                        stream_view_name(home.streamed()), kind_of_change::disable_stream,
+                        kind_of_change::enable_stream);
   }
-  changes.switch_over(live_expiry(expiry), expiry_attribute, kind::disable_expiry,
-                      kind::enable_expiry);
+  changes.switch_over(live_expiry(expiry), expiry_attribute, kind_of_change::disable_expiry,
+                      kind_of_change::enable_expiry);
 
   // The settings come first, as their requests name the indexes that the table has now.
   table_difference found = co_await diff_settings(call, home, settings, described);
@@ -223,7 +229,8 @@ task<table_difference> diff_table(session& call, const table& home,
 }
 
 void check_possible(const std::vector<table_change>& changes) {
-  const auto found = std::ranges::find(changes, kind::needs_new_table, &table_change::what);
+  const auto found =
+      std::ranges::find(changes, kind_of_change::needs_new_table, &table_change::what);
   if (found == changes.end()) return;
   fail(errc::invalid_schema,
        concat("nothing was changed: ", found->subject,
@@ -237,14 +244,14 @@ task<> check_changes(session& call, const table& home, std::vector<table_change>
                      bool ignores_stack) {
   check_possible(changes);
   for (const table_change& change : changes) {
-    if (change.what == kind::add_index)
+    if (change.what == kind_of_change::add_index)
       check_engine_supports(call, home.index_named(change.subject));
   }
   if (ignores_stack || changes.empty()) co_return;
   const json_document described =
       co_await send_read(call, "DescribeTable", table_name_body(call.context, home, {}));
   const auto is_needed = [&](const table_change& change) {
-    return change.what != kind::await_index && !shows(described["Table"], home, change);
+    return change.what != kind_of_change::await_index && !shows(described["Table"], home, change);
   };
   if (std::ranges::any_of(changes, is_needed))
     co_await check_no_stack_owns(call, described["Table"]);
@@ -256,12 +263,14 @@ task<> apply_changes(session& call, const table& home, std::vector<table_change>
   co_await check_changes(call, home, changes, options.ignores_stack);
   for (const table_change& change : changes) {
     const json_document before = co_await await_idle(call, home, change, false, options);
-    if (change.what == kind::await_index || shows(before["Table"], home, change)) continue;
-    if (change.what == kind::enable_expiry || change.what == kind::disable_expiry) {
+    if (change.what == kind_of_change::await_index || shows(before["Table"], home, change))
+      continue;
+    if (change.what == kind_of_change::enable_expiry ||
+        change.what == kind_of_change::disable_expiry) {
       co_await change_expiry(call, home, change);
       continue;
     }
-    if (change.what == kind::setting) {
+    if (change.what == kind_of_change::setting) {
       co_await change_setting(call, change);
       co_await await_idle(call, home, change, false, options);
       continue;

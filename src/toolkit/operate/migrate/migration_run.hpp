@@ -15,11 +15,4 @@ task<migration_report> rehearse_migration(session& call, const migration_job& jo
                                           std::shared_ptr<const version_tree> tree,
                                           version_span versions, const migration_options& options);
 
-/// Gives a table that has no schema record one, unless it has an unfinished migration.
-task<> ensure_record(session& call, const schema_view& schema, const migration_options& options);
-
-/// Changes the history under the lease.
-task<> edit_history(session& call, const table& home, const migration_options& options,
-                    std::function<void(history&)> edit);
-
 }  // namespace monotable::toolkit::operate

@@ -9,6 +9,7 @@
 #include "toolkit/operate/migrate/migration_run.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
 #include "toolkit/operate/migrate/relationship_checks.hpp"
+#include "toolkit/operate/migrate/under_lease.hpp"
 #include "value/attempt.hpp"
 #include "versions/shape_fit.hpp"
 

@@ -106,7 +106,8 @@ bool is_due(rewrite& in, const claim_change& change, const std::optional<item>& 
 void resolve(const dispute& about, std::optional<write_action> proof) {
   rewrite& in = *about.in;
   std::vector<companion>& companions = in.plan.companions;
-  const auto taken = std::ranges::find(companions, about.claim_key, key_of);
+  const auto taken = std::ranges::find(companions, about.claim_key,
+                                       [](const companion& one) { return key_of(one); });
   if (taken == companions.end()) {
     // The rewrite erases the claim itself.
     if (!proof) in.plan = {};
