@@ -24,6 +24,9 @@ patterns:
 const ticket = `{"team":"new","id":1,"title":"x","opened":"2027-01-02"}`;
 const load = "import Ticket rows.csv";
 const itemCommands = [
+  "--table Restored table create",
+  "--table Copy table create",
+  "--schema new.yaml migrate plan monotable.yaml",
   load,
   `create Ticket ${ticket}`,
   "update Ticket team=new id=1 --set title=y",
@@ -44,15 +47,73 @@ const itemCommands = [
   "--schema new.yaml migrate down --yes",
 ];
 
+const serviceSchema = `monotable: 1
+table: {name: Desk, key: [pk, sk], tenant: org}
+entities:
+  Team:
+    key: ["ORG#{org}#TEAM#{team}", TEAM]
+    fields: {org: string, team: string, name: string, size: {type: int, count: Ticket.of}}
+  Ticket:
+    key: ["ORG#{org}#TEAM#{team}", "TICKET#{id:08}"]
+    links: {of: {to: Team, by: [org, team], on_delete: cascade}}
+    fields:
+      org: string
+      team: string
+      id: int
+      team_name: {type: string, copy: of.name}
+      title: {type: string, encrypted: true}
+      opened: timestamp
+      tags: set<string>
+`;
+
+const serviceCommands = [
+  "keyring new keys.json",
+  "import Team teams.csv",
+  `${load} --set org=acme`,
+  "export out --decrypt",
+  "--tenant acme export backup --format dynamodb-json",
+  "audit",
+  "update-all Ticket org=acme team=t0 --set title=x --yes",
+  "update Team org=acme team=t1 --set name=Other",
+  "delete Team org=acme team=t2",
+  "--tenant acme erase-tenant --yes",
+  "--local made.db table create",
+  "--local made.db fill --count TENTH",
+];
+
+/**
+ * @typedef {{title: string, count: number, schema: string, commands: string[]}} Scenario
+ * @type {Scenario[]}
+ */
+const scenarios = [
+  { title: "Plain items", count: 5000, schema: schemaWith("", "none"), commands: itemCommands },
+  // With a stream, the engine's own writes slow down as the stream grows.
+  {
+    title: "With a stream",
+    count: 500,
+    schema: schemaWith("", "new_and_old_images"),
+    commands: [load, "watch --from-start --until-idle"],
+  },
+  {
+    title: "With tenants, links and encryption",
+    count: 2000,
+    schema: serviceSchema,
+    commands: serviceCommands,
+  },
+];
+
 /**
  * Each command's CPU in milliseconds and peak MiB.
- * @param {string} program @param {string} folder @param {number} count @param {string[]} commands
+ * @param {string} program @param {string} folder @param {number} count @param {Scenario} scenario
  */
-async function measureOn(program, folder, count, commands) {
-  const stream = commands === itemCommands ? "none" : "new_and_old_images";
+async function measureOn(program, folder, count, { schema, commands }) {
   fs.mkdirSync(folder);
-  fs.writeFileSync(`${folder}/monotable.yaml`, schemaWith("", stream));
-  fs.writeFileSync(`${folder}/new.yaml`, schemaWith(`gsi1: [ALL, "{opened}"]`, stream));
+  fs.writeFileSync(`${folder}/monotable.yaml`, schema);
+  fs.writeFileSync(`${folder}/new.yaml`, schemaWith(`gsi1: [ALL, "{opened}"]`, "none"));
+  fs.writeFileSync(
+    `${folder}/teams.csv`,
+    `org,team,name\n${[0, 1, 2, 3].map((n) => `acme,t${n},T\n`).join("")}`,
+  );
   const row = (/** @type {unknown} */ _, /** @type {number} */ i) =>
     `t${i % 4},${i},Größe ${"words ".repeat(i % 40)}${i},${new Date(1e12 + i * 1e6).toISOString()},"[""a${i % 9}""]"\n`;
   fs.writeFileSync(
@@ -64,6 +125,7 @@ async function measureOn(program, folder, count, commands) {
   const env = {
     AWS_ACCESS_KEY_ID: "dummy",
     AWS_SECRET_ACCESS_KEY: "dummy",
+    PATH: process.env.PATH,
     AWS_REGION: "us-east-1",
     AWS_EC2_METADATA_DISABLED: "true",
     AWS_ENDPOINT_URL: String(await once(engine.stdout, "data")).trim(),
@@ -73,7 +135,7 @@ async function measureOn(program, folder, count, commands) {
     const timed = ["-o", "used", "-f", "%U %S %M", program, ...command.split(" ")];
     const { status, stderr } = spawnSync("/usr/bin/time", timed, {
       cwd: folder,
-      env,
+      env: fs.existsSync(`${folder}/keys.json`) ? { ...env, MONOTABLE_KEYRING: "keys.json" } : env,
       stdio: ["ignore", "ignore", "pipe"],
     });
     if (status !== 0) throw new Error(`${command}: ${stderr}`);
@@ -81,9 +143,8 @@ async function measureOn(program, folder, count, commands) {
     return { ms: (user + system) * 1000, mib: kib / 1024 };
   }
   try {
-    for (const name of ["Desk", "Restored", "Copy"]) run(`--table ${name} table create`);
-    run("--schema new.yaml migrate plan monotable.yaml");
-    return commands.map(run);
+    run("table create");
+    return commands.map((command) => run(command.replace("TENTH", String(count / 10))));
   } finally {
     engine.kill("SIGINT");
   }
@@ -91,24 +152,23 @@ async function measureOn(program, folder, count, commands) {
 
 /** @param {string} build @param {string} folder */
 export async function measureGrowth(build, folder) {
-  printHeader("The command's CPU in milliseconds, to the nearest 10", [
-    "",
-    "items",
-    "CPU",
-    "at ten times as many",
-    "peak MiB then",
-  ]);
-  // With a stream, the engine's own writes slow down as the stream grows.
-  for (const commands of [itemCommands, [load, "watch --from-start --until-idle"]]) {
-    const count = commands === itemCommands ? 5000 : 500;
+  for (const scenario of scenarios) {
+    const { title, count, commands } = scenario;
+    printHeader(`${title}: the command's CPU in milliseconds, to the nearest 10`, [
+      "",
+      "items",
+      "CPU",
+      "at ten times as many",
+      "peak MiB then",
+    ]);
     const measure = (/** @type {number} */ items) =>
-      measureOn(`${build}/monotable`, `${folder}/${count}-${items}`, items, commands);
+      measureOn(`${build}/monotable`, `${folder}/${count}-${items}`, items, scenario);
     const [small, large] = [await measure(count), await measure(10 * count)];
     commands.forEach((command, i) => {
-      if (command === load && commands !== itemCommands) return;
+      if (/table create|migrate plan|keyring|teams.csv/.test(command)) return;
       const name = command
-        .replace(/^--(schema|table) \S+ /, "")
-        .match(/^[a-z]+( (diff|up|down|backup)\b)?|--(where|dry-run)/g);
+        .replace(/^--(schema|table|tenant|local) \S+ /, "")
+        .match(/^[a-z-]+( (diff|up|down|backup|Team)\b)?|--(where|dry-run|decrypt)/g);
       printRow([
         name?.join(" ") ?? "",
         count,

@@ -18,10 +18,13 @@ need_arm64_libraries() {
 }
 
 run_arm64() {
-  local system=$root/build/arm64-system runtime=$root/build/conda/arm64/lib gcc
+  local system=$root/build/arm64-system runtime=$root/build/conda/arm64/lib gcc suite
   need "${clang_packages[@]}" lld-19 qemu-user mmdebstrap
   need_conda arm64 --platform linux-aarch64 {libstdcxx,libgcc}{,-devel_linux-aarch64}=16
   need_arm64_libraries "$system"
+  # qemu lets a program start one of this machine's own, as the engine is.
+  configure_test
+  export MONOTABLE_ENGINE=$root/build/test/engine/package/dynoxide
   gcc=$(echo "$runtime"/gcc/aarch64-*/16*)
   PKG_CONFIG_SYSROOT_DIR=$system PKG_CONFIG_LIBDIR=$system/usr/lib/aarch64-linux-gnu/pkgconfig \
     configure arm64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_SYSROOT="$system" \
@@ -29,9 +32,5 @@ run_arm64() {
     -DCMAKE_BUILD_RPATH="$runtime" -DCMAKE_BUILD_TYPE=None "${with_tests[@]}" \
     -DMONOTABLE_TOOLKIT=OFF -DMONOTABLE_BUILD_EXAMPLES=OFF
   build arm64 --target unit_tests engine_tests
-  qemu-aarch64 -L "$system" build/arm64/tests/unit_tests --gtest_brief=1
-  # qemu lets a program start one of this machine's own, as the engine is.
-  configure_test
-  MONOTABLE_ENGINE=$root/build/test/engine/package/dynoxide \
-    qemu-aarch64 -L "$system" build/arm64/tests/engine_tests --gtest_brief=1
+  for suite in unit engine; do qemu-aarch64 -L "$system" "build/arm64/tests/${suite}_tests" --gtest_brief=1; done
 }

@@ -16,14 +16,23 @@ target_link_libraries(test_support PUBLIC
   monotable::monotable GTest::gmock rapidcheck PkgConfig::httplib OpenSSL::SSL CURL::libcurl)
 
 # One program for each folder.
-foreach(suite unit engine guarantees client toolkit simulation)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
-  add_executable(${suite}_tests ${sources})
-  target_link_libraries(${suite}_tests PRIVATE test_support)
-  gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${suite} TIMEOUT 600)
-endforeach()
+function(add_suites)
+  foreach(suite ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+    add_executable(${suite}_tests ${sources})
+    target_link_libraries(${suite}_tests PRIVATE test_support)
+    gtest_discover_tests(${suite}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${suite} TIMEOUT 600)
+  endforeach()
+endfunction()
+
+add_suites(unit engine guarantees)
 add_test(NAME EngineTests.UnderFaults COMMAND engine_tests --gtest_brief=1)
 set_tests_properties(EngineTests.UnderFaults PROPERTIES LABELS engine TIMEOUT 600 ENVIRONMENT MONOTABLE_TEST_FAULTS=1)
+if(NOT MONOTABLE_TOOLKIT)
+  return()
+endif()
+
+add_suites(client toolkit simulation)
 target_compile_definitions(client_tests PRIVATE LAMBDA_PROGRAM="$<TARGET_FILE:lambda>")
 # Asio 1.22 does not see that clang has coroutines.
 target_compile_definitions(client_tests PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)

@@ -225,3 +225,14 @@ testInFolder("update does not copy an encrypted field into a plain one", (projec
 testInFolder("a dry run of watch shows its first request", (project) => {
   assert.equal(project.items("--dry-run", "watch")[0].operation, "DescribeTable");
 });
+
+testOnTable("a spreadsheet's line of totals does not become an item", (project) => {
+  const rows = (sum) => project.write("rows.csv", `customer_id,total\nc1,0.1\nc2,0.2\nTotal,${sum}\n`);
+  project.fails(/line 4: it looks like the total/, "import", "Order", rows(0.3));
+  project.ok("import", "Order", rows(5));
+});
+
+testOnTable("a fault in a JSON array is named by its line", (project) => {
+  const file = project.write("rows.json", '[\n{"customer_id": "c1", "total": 1},\n]');
+  project.fails(/line 3: the text is not well-formed/, "import", "Order", file);
+});

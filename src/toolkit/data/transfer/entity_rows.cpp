@@ -9,11 +9,27 @@
 #include "value/attempt.hpp"
 #include "wire/json_document.hpp"
 #include "wire/plain_json.hpp"
+#include <nlohmann/json.hpp>
 
 namespace monotable::toolkit::data {
 namespace {
 
 constexpr std::size_t max_json_array_bytes = std::size_t{8} * 1024 * 1024;
+
+list parse_rows(const std::string& text) {
+  result<value> rows = attempt([&text] { return parse_plain_json(text); });
+  if (rows) return std::move(rows->as_list());
+  // The fast parser does not say where it stopped.
+  try {
+    std::ignore = nlohmann::json::parse(text);
+  } catch (const nlohmann::json::parse_error& fault) {
+    const auto line = std::ranges::count(text.substr(0, fault.byte - 1), '\n') + 1;
+    fail(errc::invalid_value, concat("line ", std::to_string(line), ": ", rows.error().cause()));
+  } catch (const nlohmann::json::exception&) {
+    fail(rows.error());
+  }
+  fail(rows.error());
+}
 
 class json_rows final : public row_source {
  public:
@@ -26,9 +42,7 @@ class json_rows final : public row_source {
         lines_(options.path, options.encoding) {
     file.strict_numbers = true;
     if (is_array)
-      array_ = std::move(parse_plain_json(read_lines(line_reader(options.path, options.encoding),
-                                                     max_json_array_bytes))
-                             .as_list());
+      array_ = parse_rows(read_lines(line_reader(options.path, options.encoding), max_json_array_bytes));
   }
 
   bool advance() override {

@@ -17,6 +17,7 @@
 #include "value/compression.hpp"
 #include "value/crypto.hpp"
 #include "value/identity_text.hpp"
+#include "toolkit/data/transfer/total_row.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -202,11 +203,13 @@ void importer::check_once() {
     bad_lines_.push_back(line);
   };
   std::deque<taken_key> keys;
+  total_row_finder totals;
   for (const timestamp time = now(); source->advance(); ++rows) {
     if (rows % rows_between_reports == 0) work_.pause_at("checked", rows);
     try {
       // Planning the write finds all that writing would refuse.
       input_row row = read_row(*source);
+      if (row.fields && options_.origin == write_origin::file) totals.add(*row.fields);
       if (row.fields && lacks_ids(*row.fields)) {
         makes_ids_ = true;
         ids_.stamp(*row.fields, rows, {});
