@@ -67,14 +67,16 @@ class finding_printer {
   std::size_t others_ = 0;
 };
 
-/// With no kinds in `only`, it reports all.
+using finding_test = bool (*)(const operate::finding&);
+
+/// With no test in `only`, it reports all findings.
 finding_printer audit_and_report(workspace& work, operate::audit_options options,
-                                 std::span<const operate::finding::kind> only = {}) {
+                                 finding_test only = nullptr) {
   options.limits.pace.units_per_second = work.given.capacity;
   const schema_file& schema = work.schema();
   finding_printer findings(work.wants_table(), options.repairs);
   options.on_finding = [&](const operate::finding& found) {
-    if (only.empty() || std::ranges::contains(only, found.what)) findings.add(found);
+    if (only == nullptr || only(found)) findings.add(found);
   };
   options.on_progress = [&](std::size_t scanned, const usage& used) {
     if (!options.repairs && output_is_closed())
@@ -128,10 +130,14 @@ bool audit_shows_drift(workspace& work, std::function<bool(const item&)> covers)
 }
 
 bool audit_shows_broken_upkeep(workspace& work) {
-  using enum operate::finding::kind;
-  constexpr std::array kinds{missing_claim, stray_claim, duplicate_value,
-                             orphan,        wrong_count, unsettled};
-  return audit_and_report(work, {.record = schema_record_of(work)}, kinds).conclude() !=
+  const auto is_of_upkeep = [](const operate::finding& found) {
+    using enum operate::finding::kind;
+    constexpr std::array kinds{missing_claim, stray_claim, duplicate_value,
+                               orphan,        wrong_count, unsettled};
+    return std::ranges::contains(kinds, found.what) ||
+           (found.what == other_version && found.is_mendable);
+  };
+  return audit_and_report(work, {.record = schema_record_of(work)}, is_of_upkeep).conclude() !=
          outcome::success;
 }
 

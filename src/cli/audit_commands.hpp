@@ -8,7 +8,7 @@ namespace monotable::cli {
 
 /// Audits the items that `covers` passes, and prints the findings.
 bool audit_shows_drift(workspace& work, std::function<bool(const item&)> covers);
-/// Audits the table, and prints only the findings about claims and relationships.
+/// Audits the table, and prints only the findings about claims, relationships and versions.
 bool audit_shows_broken_upkeep(workspace& work);
 
 }  // namespace monotable::cli

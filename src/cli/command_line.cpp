@@ -49,12 +49,16 @@ std::string describe_misuse(const CLI::App& app, const CLI::App& reached,
 }
 
 /// An empty value, as from a shell variable that is not set, must not stand for the default. That
-/// could be the production table.
+/// could be the production table, or every item.
 void check_places(const CLI::App& command) {
   for (const CLI::Option* option : command.get_options()) {
     const std::string kind = option->get_type_name();
     const bool is_path = kind == "FILE" || kind == "FOLDER";
-    if (!is_path && kind != "NAME" && kind != "URL" && kind != "PLACE") continue;
+    const bool bounds_change =
+        command.get_name().ends_with("-all") && (kind == "VALUE" || kind == "TEXT");
+    if (!is_path && !bounds_change &&
+        !has(name_list{"NAME", "URL", "PLACE", "EXPR"}, std::string_view(kind)))
+      continue;
     for (const std::string& given : option->results()) {
       if (given.empty()) fail(errc::invalid_command, concat(option->get_name(), " is empty"));
       if (is_path) require_local_path(given);

@@ -206,11 +206,11 @@ class whole_import {
 void ask_about_versions(workspace& work, const data::export_summary& exported,
                         const data::whole_item_survey& survey) {
   if (exported.migrations) {
-    const std::string name = migration_applied_in_place(work, *exported.migrations);
+    const std::string name = meaning_differs_by(work, *exported.migrations);
     if (!name.empty()) {
       work.require_yes(
-          concat("The export is from before ", name,
-                 ", which has changed what stored values mean. Import its values as they are?"));
+          concat("Only one of the export and the table has been through ", name,
+                 ", which changes what stored values mean. Import the values as they are?"));
     }
   }
   if (survey.taken_for_older > 0) {
@@ -262,9 +262,10 @@ outcome run_import(workspace& work, const import_arguments& given) {
     work.require_yes(concat(file, " has only ", join(losses), ". Import what is left?"));
   if (!work.given.dry_run) ask_about_versions(work, exported, survey);
   rows.finish();
-  if (survey.needs_other_items && !work.given.dry_run && audit_shows_broken_upkeep(work)) {
+  if (survey.needs_audit && !work.given.dry_run && audit_shows_broken_upkeep(work)) {
     fail(errc::incomplete,
-         "all items are there, but those in DynamoDB JSON were written with no claims or counts. "
+         "all items are there, but those in DynamoDB JSON were written as they are, and so lack "
+         "claims, counts or a migration's changes. "
          "Run `audit --repair`");
   }
   return outcome::success;

@@ -103,7 +103,9 @@ migration_options options_of(workspace& work, const migrate_arguments& given) {
   options.lease = std::chrono::ceil<std::chrono::milliseconds>(
       std::chrono::duration<double>(given.lease_seconds));
   options.confirm = [&work](const std::string& name, const std::vector<std::string>& losses) {
-    work.require_yes(concat(name, " will ", join(losses, ", and "), ". Go on?"));
+    const std::string consequences = concat(name, " will ", join(losses, ", and "), ".");
+    if (work.given.yes) report(printable(consequences));
+    work.require_yes(concat(consequences, " Go on?"));
     return true;
   };
   options.on_start = [&work](const std::string& name, const std::vector<std::string>& steps) {
@@ -176,8 +178,8 @@ bool has_migration_to_run(workspace& work) {
                              });
 }
 
-std::string migration_applied_in_place(workspace& work, std::size_t count) {
-  return migrations_of(work, {}).applied_in_place(executor_of(work), count);
+std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations) {
+  return migrations_of(work, {}).meaning_differs_by(executor_of(work), migrations);
 }
 
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes) {

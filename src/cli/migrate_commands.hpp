@@ -11,8 +11,8 @@ std::shared_ptr<const schema_record> schema_record_of(workspace& work);
 /// Whether one is pending or unfinished.
 bool has_migration_to_run(workspace& work);
 
-/// See `migration_set::applied_in_place`.
-std::string migration_applied_in_place(workspace& work, std::size_t count);
+/// See `migration_set::meaning_differs_by`.
+std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations);
 
 /// Throws if a repair could undo or preempt the work of a migration.
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes);

@@ -115,8 +115,8 @@ outcome run_table_apply(workspace& work, const operate::apply_options& given) {
   report(concat("The table ", work.table_name(), " now matches the schema."));
   if (adds_index)
     report(
-        "Items enter a new index once they have its keys, which `migrate up` or `audit --repair` "
-        "writes.");
+        "Items enter a new index once they have its keys, which `migrate plan` and `migrate up` "
+        "give them.");
   return outcome::success;
 }
 

@@ -359,6 +359,7 @@ std::shared_ptr<item_transition> converted_write::transition_to(const std::optio
                       .passed_on = outer.changes,
                       .passed_on_attributes = passed_on_,
                       .keeps_numbers = spec_.origin != write_origin::caller || !has_sequence,
+                      .is_rewrite = spec_.kind == write_kind::rewrite,
                       .may_outlive_parents = spec_.origin == write_origin::exported_table});
 }
 

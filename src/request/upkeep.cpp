@@ -213,6 +213,14 @@ class upkeep {
     });
   }
 
+  static bool is_renumbered_by_migration(const lineage& parent, const item_transition& change,
+                                         const field_model& field, const decimal& number) {
+    return change.is_rewrite && !field.in_primary_key &&
+           was_numbered_under(parent, change, field) &&
+           number_in(change.source->model(), *field_across(*change.target, *change.source, field),
+                     change.before.value()) != number;
+  }
+
   void settle_number(std::size_t position, const field_model& field, parent_state& parent,
                      bool stays) {
     item_transition& change = *plans_[position].transition;
@@ -256,6 +264,11 @@ class upkeep {
       number = last + 1;
       needs_.numbers.push_back({position, field.stored_name, number});
     } else if (number <= last) {
+      if (stays && is_renumbered_by_migration(*parent.demand.entity, change, field, number))
+        fail(
+            errc::invalid_value,
+            concat("the sequence has passed ", number.to_string(), ", so another item may have it"),
+            field.name);
       if (change.keeps_numbers || (stays && change.source->mark != change.target->mark)) return;
       fail(errc::already_exists,
            concat("the sequence has passed ", number.to_string(), " and is at ", last.to_string(),

@@ -151,3 +151,14 @@ entities:
     assert.equal(project.items(...copy, "text=state")[0].text, "open");
   },
 );
+
+testOnTable("an empty condition, as from an unset variable, is not taken for none", (project) => {
+  project.create("Order", { customer_id: "c1", order_id: "o1", total: 1 });
+  for (const words of [
+    ["delete", "Order", "customer_id=c1", "order_id=o1", "--if"],
+    ["delete-all", "Order", "--scan", "--yes", "--where"],
+    ["delete-all", "Order", "customer_id=c1", "--yes", "--begins-with"],
+  ])
+    project.fails(/is empty/, ...words, "");
+  assert.equal(project.items("scan", "Order").length, 1);
+});

@@ -1,7 +1,7 @@
 // Exports, raw items and repairs, where they meet migrations, claims and relationships.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
-import { customerKey, store, stored } from "./stored.js";
+import { allStored, customerKey, store, stored } from "./stored.js";
 import { lines, shop, testOnTable, testWith } from "./support.js";
 
 const other = ["--table", "Other"];
@@ -33,7 +33,7 @@ testOnTable("values from across a change of unit are never taken in silence", (p
   project.ok("migrate", "up", "--yes");
   project.ok(...other, "table", "create");
   for (const name of ["before", "before.sqlite"])
-    project.fails(/from before 0001-cents/, ...other, "import", name);
+    project.fails(/been through 0001-cents/, ...other, "import", name);
   for (const name of ["after", "after.sqlite"]) {
     project.ok("export", name);
     project.ok(...other, "import", name);
@@ -43,6 +43,9 @@ testOnTable("values from across a change of unit are never taken in silence", (p
   project.ok(...other, "create", "Order", JSON.stringify(order("b", 900)));
   const raw = project.ok(...other, "get", "Order", "customer_id=c1", "order_id=b", "--raw").stdout;
   project.fails(/1 item with no version mark/, "import", project.write("raw.json", raw));
+
+  project.ok("migrate", "down", "--yes");
+  project.fails(/been through 0001-cents/, "import", "after", "--overwrite");
 });
 
 testOnTable("an export from a backup follows the backup's schema record", (project) => {
@@ -99,4 +102,64 @@ testWith(copied, "a parent that does not decode costs its children nothing", asy
     project.items("scan", "Order").map((one) => one.buyer_name),
     ["Ann"],
   );
+});
+
+const coded = (options, more = "") => `monotable: 1
+table: {name: Shop, key: [pk, sk], time_to_live: ttl}
+entities:
+  Doc: {key: ["DOC#{id}", v0], fields: {id: string, code: {type: string${options}}${more}}}
+`;
+
+function migrateTo(project, schema, ...choices) {
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", schema);
+  project.ok("migrate", "plan", "old.yaml", ...choices);
+  project.ok("migrate", "up", "--yes");
+}
+
+testWith(coded(""), "a whole item from before a migration makes an import fail", (project) => {
+  project.create("Doc", { id: "1", code: "x" });
+  const raw = project.write("raw.json", project.ok("scan", "Doc", "--raw").stdout);
+  project.ok("delete", "Doc", "id=1");
+  migrateTo(project, coded(", unique: true"));
+  project.fails(/audit --repair/, "import", raw);
+  project.ok("audit", "--repair");
+  assert.equal(project.items("get", "Doc", "code=x")[0].id, "1");
+});
+
+testWith(
+  coded(", unique: true", ", until: {type: timestamp, role: ttl}"),
+  "claims stop expiring when their items do",
+  async (project) => {
+    project.create("Doc", { id: "1", code: "x", until: "2999-01-01" });
+    migrateTo(project, coded(", unique: true"), "--drop", "Doc.until");
+    assert.deepEqual(
+      (await allStored(project)).filter((item) => "ttl" in item),
+      [],
+    );
+  },
+);
+
+testWith(
+  coded(""),
+  "a row whose fields give another item's key replaces nothing",
+  async (project) => {
+    project.create("Doc", { id: "1", code: "current" });
+    await store(project, { pk: "DOC#1", sk: "v1", _type: "Doc", id: "1", code: "old" });
+    const row = project.ok("scan", "Doc", "--where", 'code == "old"').stdout;
+    project.fails(/could replace another item/, "put", "Doc", row);
+    project.ok("export", "rows");
+    project.ok(...other, "table", "create");
+    project.ok(...other, "import", "rows");
+    assert.deepEqual(
+      project.items(...other, "scan", "Doc", "--raw"),
+      project.items("scan", "Doc", "--raw"),
+    );
+  },
+);
+
+testWith(copied, "adopting makes no fields of a parent's hidden counts", (project) => {
+  project.create("Customer", { id: "c1", name: "Ann" });
+  project.create("Order", { id: "c1", n: "1" });
+  assert.doesNotMatch(project.ok("adopt", "--table", "Shop").stdout, /_mt/);
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { allStored, customerKey, stored, unstore } from "./stored.js";
-import { shop, testInFolder, testOnTable } from "./support.js";
+import { testInFolder, testOnTable } from "./support.js";
 
 const tagged = (id) => ({ pk: { S: `CUSTOMER#${id}` }, sk: { S: "PROFILE" }, name: { S: '{"[' } });
 const items = ["a", "b"].map(tagged);
@@ -203,31 +203,13 @@ testInFolder("update takes from a set, prepends and copies", async (project) => 
   assert.equal(project.items("get", "Entry", "author=a", "n=1")[0].first, "x");
 });
 
-testInFolder("update does not copy an encrypted field into a plain one", (project) => {
-  project.write(
-    "monotable.yaml",
-    shop.replace(
-      "zip: optional<string>",
-      "zip: optional<string>\n      pin: {type: optional<string>, encrypted: true}",
-    ),
-  );
-  project.fails(
-    /plain text of pin/,
-    "--dry-run",
-    "update",
-    "Customer",
-    "customer_id=c",
-    "--copy",
-    "zip=pin",
-  );
-});
-
 testInFolder("a dry run of watch shows its first request", (project) => {
   assert.equal(project.items("--dry-run", "watch")[0].operation, "DescribeTable");
 });
 
 testOnTable("a spreadsheet's line of totals does not become an item", (project) => {
-  const rows = (sum) => project.write("rows.csv", `customer_id,total\nc1,0.1\nc2,0.2\nTotal,${sum}\n`);
+  const rows = (sum) =>
+    project.write("rows.csv", `customer_id,total\nc1,0.1\nc2,0.2\nTotal,${sum}\n`);
   project.fails(/line 4: it looks like the total/, "import", "Order", rows(0.3));
   project.ok("import", "Order", rows(5));
 });

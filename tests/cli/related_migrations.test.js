@@ -112,3 +112,10 @@ testWith(numbered, "an audit finds a number that two children have", (project) =
   project.ok("import", "Child", project.write("rows.csv", "p,c,n\na,2,1\n"));
   assert.match(project.fails(/duplicate_value/, "audit").stdout, /n is 1, as in/);
 });
+
+testWith(numbered, "a migration cannot give a child a number that is past", (project) => {
+  project.create("Parent", { p: "a" });
+  for (const c of ["1", "2"]) project.create("Child", { p: "a", c });
+  addStep(project, "{convert_field: {entity: Child, field: n, values: {2: 1}}}");
+  project.fails(/the sequence has passed 1/, "migrate", "up", "--yes");
+});

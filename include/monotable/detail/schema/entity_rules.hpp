@@ -374,6 +374,8 @@ constexpr void check_attribute_names(const entity_spec& entity) {
       taken = taken || (other.storage == field.storage && other.stored_name == field.stored_name &&
                         other.packed_in == field.packed_in);
     }
+    require(attribute != "_mtv" && !attribute.starts_with("_mt#"), attribute,
+            "the library keeps this attribute name for itself");
     require(!taken, attribute, "two things are stored under this attribute name");
   }
 }

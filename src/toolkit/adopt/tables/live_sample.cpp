@@ -6,6 +6,8 @@
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/dynamodb_json.hpp"
 #include "request/request_body.hpp"
+#include "schema/item_reading.hpp"
+#include "schema/ledger.hpp"
 #include "toolkit/adopt/formats/formats.hpp"
 #include "value/attempt.hpp"
 #include "wire/json_writer.hpp"
@@ -103,6 +105,10 @@ class table_sampler {
     bool has_ended = !reply["LastEvaluatedKey"];
     for (const json_node stored : reply["Items"].elements()) {
       item whole = stored.as_item().to_item();
+      // These are the library's own, and must not become fields.
+      std::erase_if(whole, [](const auto& attribute) {
+        return attribute.first == mark_attribute || is_in_ledger(attribute.first);
+      });
       bytes += item_size(whole).value_or(0);
       const std::string_view partition = stored[partition_key_]["S"].text();
       if (!next.end.empty() && partition > next.end) {

@@ -56,6 +56,12 @@ class form_restorer {
     const std::map<std::string_view, form_list*> parts{
         {"fields", &fields_}, {"others", &others_}, {"keys", &keys_}, {"sealed", &sealed_}};
     for (const auto& [title, members] : json.root().members()) {
+      if (title == "odd_key") {
+        fail(errc::invalid_value,
+             "this row is of an item whose key its fields do not give, so writing it could replace "
+             "another item; to write it under the key that they give, remove this",
+             title);
+      }
       const auto part = parts.find(title);
       if (part == parts.end() || !members.is_object())
         fail(errc::invalid_value, "expected only the objects fields, others, keys and sealed",

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "monotable/detail/schema/stored_format.hpp"
+#include "request/item_key.hpp"
 #include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "schema/ledger.hpp"
@@ -86,16 +87,25 @@ class form_finder {
     for (const std::string_view pack : entity.packs) {
       if (!stored.find(pack)) others_.emplace(pack, std::nullopt);
     }
+    const auto is_in_primary_key = [&entity](const auto& key) {
+      return entity.home().key().has(key.first);
+    };
+    if (has_key_of(entity, stored) || std::ranges::any_of(keys_, is_in_primary_key)) return;
+    for (auto& [name, content] : extract_key(entity.home().key(), stored))
+      odd_key_.emplace(name, std::move(content));
   }
 
+  [[nodiscard]] bool has_odd_key() const { return !odd_key_.empty(); }
+
   [[nodiscard]] std::string text() const {
-    if (fields_.empty() && others_.empty() && sealed_.empty()) return {};
+    if (fields_.empty() && others_.empty() && sealed_.empty() && odd_key_.empty()) return {};
     json_writer out;
     out.open_object();
     write(out, "fields", fields_);
     write(out, "others", others_);
     write(out, "keys", keys_);
     write(out, "sealed", sealed_);
+    write(out, "odd_key", odd_key_);
     return out.close_object().take();
   }
 
@@ -187,7 +197,7 @@ class form_finder {
   encrypted_fields shown_;
   /// Whether the item has each field, by the field's position.
   std::vector<bool> is_stored_;
-  form_list fields_, others_, keys_, sealed_;
+  form_list fields_, others_, keys_, sealed_, odd_key_;
 };
 
 }  // namespace
@@ -231,6 +241,11 @@ value read_one_field(const entity_model& entity, const value_reader& stored,
 std::string stored_forms_of(const entity_model& entity, const value_reader& stored,
                             float_digits kept) {
   return form_finder(entity, stored, kept, encrypted_fields::decrypted).text();
+}
+
+bool has_odd_key(const entity_model& entity, const value_reader& stored) {
+  return !has_key_of(entity, stored) &&
+         form_finder(entity, stored, float_digits::all, encrypted_fields::sealed).has_odd_key();
 }
 
 void fill_row(text_row& row, const value_reader& stored, encrypted_fields shown,

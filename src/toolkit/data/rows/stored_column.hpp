@@ -1,12 +1,13 @@
 #pragma once
 
 // A row shows an item's fields as plain text. What that text cannot say goes with it in `_stored`,
-// a JSON object of up to four objects whose values are DynamoDB JSON:
+// a JSON object of up to five objects whose values are DynamoDB JSON:
 //
 //   fields   by field name, each that the library would store otherwise; null if it is not stored
 //   others   attributes that the entity does not declare, and for a pack, such members of it
 //   keys     key attributes that spell a time as its field is stored, and not as the library would
 //   sealed   by attribute, the ciphertext of each encrypted field that the row does not show
+//   odd_key  the primary key, if the entity's templates could not have made it
 //
 // This file makes `_stored` from an item, and `row_write.hpp` puts it back.
 
@@ -21,7 +22,7 @@
 
 namespace monotable::toolkit::data {
 
-/// One of those four objects. An empty optional stands for a value that is not stored.
+/// One of those objects. An empty optional stands for a value that is not stored.
 using form_list = std::map<std::string, std::optional<value>, std::less<>>;
 
 /// Whether the value comes back as it is from its plain JSON.
@@ -43,6 +44,9 @@ enum class encrypted_fields : bool { decrypted, sealed };
 /// Gives `row` the fields of a stored item, and its `_stored`. Throws if it does not decode.
 void fill_row(text_row& row, const value_reader& stored, encrypted_fields shown,
               float_digits kept = float_digits::all);
+
+/// Whether no row could give an item that decodes its primary key again.
+bool has_odd_key(const entity_model& entity, const value_reader& stored);
 
 /// The text of `_stored` for an item that decodes. It is empty if the row's fields alone would make
 /// the same item.

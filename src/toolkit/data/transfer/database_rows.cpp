@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "schema/encryption.hpp"
+#include "toolkit/data/transfer/export_summary.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
 #include "toolkit/data/transfer/table_writer.hpp"
 #include "value/attempt.hpp"
@@ -194,11 +195,14 @@ bool is_database(const std::string& path) {
   return start == magic;
 }
 
-std::optional<std::size_t> migrations_in_database(const std::string& path) {
-  selection version(path,
-                    "SELECT user_version - 1 FROM pragma_user_version WHERE user_version > 0");
-  if (!version.advance()) return std::nullopt;
-  return std::stoul(version.text(0).value());
+std::optional<std::string> summary_in_database(const std::string& path) {
+  const std::string_view view = export_summary::view_name;
+  if (!selection(path,
+                 concat("SELECT 1 FROM sqlite_master WHERE type = 'view' AND name = '", view, "'"))
+           .advance())
+    return std::nullopt;
+  selection summary(path, concat("SELECT summary FROM ", view));
+  return summary.advance() ? summary.text(0) : std::nullopt;
 }
 
 std::vector<std::string> tables_with_rows(const std::string& database_path) {

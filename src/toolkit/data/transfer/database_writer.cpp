@@ -1,7 +1,9 @@
 #include <sqlite3.h>
 
+#include "toolkit/data/transfer/export_summary.hpp"
 #include "toolkit/data/transfer/table_writer.hpp"
 #include "toolkit/support/text/field_input.hpp"
+#include "value/text.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -59,9 +61,10 @@ class database_writer final : public table_writer {
     step(insert);
   }
 
-  void finish(std::size_t migrations) override {
-    // Zero is what any other database has.
-    execute(concat("PRAGMA user_version = ", std::to_string(migrations + 1), "; COMMIT"));
+  void finish(const std::vector<std::string>& migrations) override {
+    const export_summary summary{migrations};
+    execute(concat("CREATE VIEW ", export_summary::view_name, " AS SELECT CAST(x'",
+                   to_hex(summary.json()), "' AS TEXT) AS summary; COMMIT"));
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "toolkit/data/transfer/json_documents.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
 #include "toolkit/support/files/line_reader.hpp"
@@ -9,7 +10,6 @@
 #include "value/attempt.hpp"
 #include "wire/json_document.hpp"
 #include "wire/plain_json.hpp"
-#include <nlohmann/json.hpp>
 
 namespace monotable::toolkit::data {
 namespace {
@@ -42,7 +42,8 @@ class json_rows final : public row_source {
         lines_(options.path, options.encoding) {
     file.strict_numbers = true;
     if (is_array)
-      array_ = parse_rows(read_lines(line_reader(options.path, options.encoding), max_json_array_bytes));
+      array_ =
+          parse_rows(read_lines(line_reader(options.path, options.encoding), max_json_array_bytes));
   }
 
   bool advance() override {

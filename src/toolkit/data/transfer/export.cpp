@@ -15,6 +15,7 @@
 #include "toolkit/data/rows/stored_column.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
 #include "value/attempt.hpp"
+#include "versions/stored_words.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -45,9 +46,9 @@ class item_sorter final : public result_sink {
 
   void accept(const delivery& found) override {
     const value_reader& stored = found.stored;
-    if (const auto applied = stored.find("_applied");
-        applied && partition_bytes(home_, stored) == concat(reserved_prefix, "migrations#history"))
-      migrations = applied->to_value().as_list().size();
+    if (stored.find("_applied") &&
+        partition_bytes(home_, stored) == concat(reserved_prefix, "migrations#history"))
+      take_history(stored.to_item());
     if (tenant_ && !tenant_->owns(stored)) {
       if (partition_bytes(home_, stored) == restore_mark_name({})) fail_as_half_restored();
       return;
@@ -75,9 +76,21 @@ class item_sorter final : public result_sink {
   }
 
   export_counts counts;
-  std::size_t migrations = 0;
+  std::vector<std::string> migrations;
 
  private:
+  /// Rows are converted, so they have all the changes of a migration that is on its way up, and
+  /// none of one that is on its way down.
+  void take_history(const value& history) {
+    for (const value& applied : elements_of(history, "_applied"))
+      migrations.emplace_back(text_of(applied, "name"));
+    const value* begun = find(history.as_map(), "_unfinished");
+    if (begun == nullptr) return;
+    const std::string name(text_of(*begun, "name"));
+    std::erase(migrations, name);
+    if (text_of(*begun, "direction") == "up") migrations.push_back(name);
+  }
+
   void sort(const value_reader& stored) {
     const auto row = std::ranges::find_if(
         rows_, [&stored](const text_row& one) { return belongs_to(one.entity(), stored); });
@@ -103,6 +116,10 @@ class item_sorter final : public result_sink {
     if (const auto filled = attempt([&] { fill_row(*row, stored, shown_, kept_); }); !filled) {
       if (filled.error().code() == errc::key_unavailable) fail(filled.error());
       set_aside(filled.error().message(), stored);
+      return;
+    }
+    if (has_odd_key(row->entity(), stored)) {
+      set_aside("its entity's templates could not have given it its key", stored);
       return;
     }
     const auto entity = static_cast<std::size_t>(row - rows_.begin());

@@ -9,28 +9,43 @@
 
 namespace monotable::toolkit::data {
 
-export_summary export_summary::read(const std::string& path) {
+namespace {
+
+std::optional<std::string> summary_text_of(const std::filesystem::path& path) {
   constexpr std::size_t most_bytes = std::size_t{1024} * 1024;
   if (!std::filesystem::is_directory(path))
-    return {is_database(path) ? migrations_in_database(path) : std::nullopt};
-  const std::filesystem::path file = std::filesystem::path(path) / file_name;
-  if (!std::filesystem::exists(file)) return {};
+    return is_database(path) ? summary_in_database(path) : std::nullopt;
+  const std::filesystem::path file = path / export_summary::file_name;
+  if (!std::filesystem::exists(file)) return std::nullopt;
+  return read_text(file, most_bytes);
+}
 
-  const auto count_in = [](const json_node& node) {
-    const double count = node.number().value_or(-1);
-    if (count < 0 || count > 1e15) fail(errc::invalid_value, concat(file_name, " is damaged"));
-    return static_cast<std::size_t>(count);
+}  // namespace
+
+export_summary export_summary::read(const std::string& path) {
+  const std::optional<std::string> text = summary_text_of(path);
+  if (!text) return {};
+  const auto require_sound = [](bool is_sound) {
+    if (!is_sound) fail(errc::invalid_value, concat(file_name, " is damaged"));
   };
-  const json_document json(read_text(file, most_bytes));
-  export_summary summary{count_in(json["migrations"])};
-  for (const auto& [name, count] : json["rows"].members())
-    summary.rows.emplace(name, count_in(count));
+  const json_document json(*text);
+  require_sound(json["rows"].is_object());
+  export_summary summary{std::vector<std::string>()};
+  for (const json_node name : json["migrations"].elements())
+    summary.migrations->emplace_back(name.text());
+  for (const auto& [name, node] : json["rows"].members()) {
+    const double count = node.number().value_or(-1);
+    require_sound(count >= 0 && count < 1e15);
+    summary.rows.emplace(name, static_cast<std::size_t>(count));
+  }
   return summary;
 }
 
 std::string export_summary::json() const {
   json_writer out;
-  out.open_object().key("migrations").raw(std::to_string(migrations.value()));
+  out.open_object().key("migrations").open_array();
+  for (const std::string& name : migrations.value()) out.text(name);
+  out.close_array();
   out.key("rows").open_object();
   for (const auto& [name, count] : rows) out.key(name).raw(std::to_string(count));
   return concat(out.close_object().close_object().view(), "\n");

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "toolkit/namespaces.hpp"
 
 namespace monotable::toolkit::data {
@@ -11,13 +12,14 @@ namespace monotable::toolkit::data {
 /// What an export says of itself, so that an import notices what has happened since.
 struct export_summary {
   static constexpr std::string_view file_name = "export.json";
+  static constexpr std::string_view view_name = "_export";
 
   /// From an export's folder or SQLite file. It is empty for anything else.
   static export_summary read(const std::string& path);
   [[nodiscard]] std::string json() const;
 
-  /// How many migrations the table had been through.
-  std::optional<std::size_t> migrations{};
+  /// The migrations whose changes the rows have. Nothing if that is not known.
+  std::optional<std::vector<std::string>> migrations{};
   /// How many rows each file had, by its name without the extension. A database has none, as it
   /// cannot lose rows by accident.
   std::map<std::string, std::size_t> rows{};

@@ -133,7 +133,7 @@ class file_writer final : public table_writer {
         concat(R"({"reason":)", json_string(reason), R"(,"Item":)", item_json, "}"));
   }
 
-  void finish(std::size_t migrations) override {
+  void finish(const std::vector<std::string>& migrations) override {
     for (std::size_t i = 0; i < csv_files_.size(); ++i)
       tables_[i].has_stored_column = csv_files_[i].has_stored_column();
     folder_.add("athena.sql", athena_definitions(tables_, is_csv_, location_) + "\n");
@@ -164,7 +164,7 @@ std::string take_distinct_name(std::string name, std::set<std::string>& taken) {
 }
 
 std::vector<std::string> table_names(std::span<const entity_model* const> entities) {
-  std::set<std::string> taken{std::string(unmatched_table)};
+  std::set<std::string> taken{std::string(unmatched_table), std::string(export_summary::view_name)};
   std::vector<std::string> names;
   for (const entity_model* entity : entities) {
     std::string name = printable(entity->spec.name);

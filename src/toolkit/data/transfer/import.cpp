@@ -13,11 +13,11 @@
 #include "toolkit/data/rows/edited_values.hpp"
 #include "toolkit/data/rows/row_write.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
+#include "toolkit/data/transfer/total_row.hpp"
 #include "value/attempt.hpp"
 #include "value/compression.hpp"
 #include "value/crypto.hpp"
 #include "value/identity_text.hpp"
-#include "toolkit/data/transfer/total_row.hpp"
 
 namespace monotable::toolkit::data {
 namespace {

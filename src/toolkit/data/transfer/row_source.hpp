@@ -117,8 +117,8 @@ bool has_dynamodb_json(const table& home, json_node document);
 /// Tells JSON from CSV.
 bool is_json(const input_options& options);
 bool is_database(const std::string& path);
-/// What `table_writer::finish` was given. Nothing if no export has said.
-std::optional<std::size_t> migrations_in_database(const std::string& path);
+/// The JSON of its `export_summary`, if it has one.
+std::optional<std::string> summary_in_database(const std::string& path);
 std::vector<std::string> tables_with_rows(const std::string& database_path);
 
 }  // namespace monotable::toolkit::data

@@ -25,8 +25,8 @@ class table_writer {
   virtual void write(std::size_t entity, text_row& row) = 0;
   /// `item_json` is in DynamoDB JSON.
   virtual void write_unmatched(std::string_view reason, std::string_view item_json) = 0;
-  /// Puts everything safely on the disk, with the number of migrations that the table has had.
-  virtual void finish(std::size_t migrations) = 0;
+  /// Puts everything safely on the disk, with the names of the migrations that the table has had.
+  virtual void finish(const std::vector<std::string>& migrations) = 0;
 };
 
 /// Takes `name`, with underscores added until it differs in more than case from all of `taken`.

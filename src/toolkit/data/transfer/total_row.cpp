@@ -10,7 +10,8 @@ namespace {
 
 bool is_label_of_total(const value& cell) {
   constexpr std::array<std::string_view, 4> labels{"total", "totals", "grandtotal", "sum"};
-  return cell.type() == value_type::string && std::ranges::contains(labels, loose_name(cell.as_string()));
+  return cell.type() == value_type::string &&
+         std::ranges::contains(labels, loose_name(cell.as_string()));
 }
 
 }  // namespace
@@ -25,7 +26,9 @@ void total_row_finder::add(const value_record& row) {
     sums_[i] += number;
   }
   if (has_sum && count_ >= 2 && std::ranges::any_of(row.fields, is_label_of_total))
-    fail(errc::invalid_value, "it looks like the total of the rows above it; delete it, or if it is an item, move it to the top");
+    fail(errc::invalid_value,
+         "it looks like the total of the rows above it; delete it, or if it is an item, move it to "
+         "the top");
   ++count_;
 }
 

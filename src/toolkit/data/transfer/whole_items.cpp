@@ -14,7 +14,7 @@ bool has_other_items(const entity_model& entity) {
 void whole_item_survey::add(const item& whole) {
   const value_reader stored(whole);
   for (const entity_model* entity : schema_.entities) {
-    if (has_other_items(*entity) && belongs_to(*entity, stored)) needs_other_items = true;
+    if (has_other_items(*entity) && belongs_to(*entity, stored)) needs_audit = true;
   }
   if (!record_ || is_remnant(stored)) return;
 
@@ -23,7 +23,7 @@ void whole_item_survey::add(const item& whole) {
     const entity_version* version = entity.version_of(stored);
     if (version == nullptr) continue;
     const entity_version& current = tree.at(entity, record_->head().current);
-    if (has_other_items(current.model())) needs_other_items = true;
+    if (has_other_items(current.model()) || version->mark != current.mark) needs_audit = true;
     const auto changes_reading = [](const version_link& link) { return link.changes_reading(); };
     if (mark_of(stored).empty() && any_link_between(*version, current, changes_reading))
       ++taken_for_older;

@@ -20,8 +20,8 @@ class whole_item_survey {
   /// and would hold none of its unique values.
   void add(const item& whole);
 
-  /// Whether any item has a unique field or a relationship, which other items must agree with.
-  bool needs_other_items = false;
+  /// Whether any item has a unique field or a relationship, or is of an older version.
+  bool needs_audit = false;
   /// The items with no mark that the table would take for ones from before a migration, and
   /// convert. One from a table that was created after that migration has no mark either.
   std::size_t taken_for_older = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 namespace monotable::toolkit::design {
 namespace {
@@ -51,13 +52,20 @@ class packer {
   struct collection {
     need_list needs;
     entity_list entities{};
-    /// Every attribute that its entities have, sorted.
-    name_list attributes{};
-    index_form thin{};
+    /// Every attribute that its entities have, and those that its thin form includes, by number.
+    numbers attributes{}, thin_attributes{};
+    bool can_be_thin = false;
     bool is_numeric = false;
-    /// By a form's kind, and those of its attributes that are the collection's.
-    std::map<std::tuple<projection, bool, name_list>, double> costs{};
+    /// By a form's kind, and which of the collection's attributes it includes.
+    std::unordered_map<std::vector<bool>, double> costs{};
   };
+
+  /// The search compares attributes very often, so it does that by number.
+  std::size_t number_of_attribute(std::string_view name) {
+    const auto [entry, is_new] = attribute_numbers_.try_emplace(name, attribute_names_.size());
+    if (is_new) attribute_names_.push_back(name);
+    return entry->second;
+  }
 
   void add_collection(const need_list& needs) {
     collection& added = collections_.emplace_back(needs);
@@ -65,25 +73,33 @@ class packer {
       for (const key_need::member& member : need->members) add_once(added.entities, member.entity);
     }
     for (const entity_model* entity : added.entities) {
-      add_once(added.attributes, entity->spec.marker_attribute);
+      add_once(added.attributes, number_of_attribute(entity->spec.marker_attribute));
       for (const field_model& field : entity->fields) {
         for (const path& place : field.locations)
-          add_once(added.attributes, std::string_view(place.root()));
+          add_once(added.attributes, number_of_attribute(place.root()));
       }
     }
-    std::ranges::sort(added.attributes);
-    added.thin = prices_.thin_form(needs);
+    const index_form thin = prices_.thin_form(needs);
+    for (const std::string_view name : thin.attributes)
+      added.thin_attributes.push_back(number_of_attribute(name));
+    added.can_be_thin = thin.projected != projection::all;
     added.is_numeric = can_sort_by_number(needs);
   }
 
   double cost_in(const numbers& held, const index_form& form) {
+    std::vector<bool> is_included(attribute_names_.size());
+    for (const std::string_view name : form.attributes) {
+      const auto known = attribute_numbers_.find(name);
+      if (known != attribute_numbers_.end()) is_included[known->second] = true;
+    }
     double cost = 0;
+    std::vector<bool> terms;
     for (const std::size_t one : held) {
       collection& own = collections_[one];
-      name_list shared;
-      std::ranges::set_intersection(form.attributes, own.attributes, std::back_inserter(shared));
-      const auto [found, is_new] =
-          own.costs.try_emplace({form.projected, form.has_number_sort, std::move(shared)});
+      terms = {form.projected == projection::all, form.projected == projection::keys,
+               form.has_number_sort};
+      for (const std::size_t attribute : own.attributes) terms.push_back(is_included[attribute]);
+      const auto [found, is_new] = own.costs.try_emplace(terms);
       if (is_new) found->second = prices_.index_cost(own.needs, form);
       cost += found->second;
     }
@@ -94,12 +110,15 @@ class packer {
   priced_form best_form(const numbers& held) {
     if (held.empty()) return {};
     name_list attributes;
+    std::vector<bool> is_listed(attribute_names_.size());
     bool can_be_thin = true;
     bool is_numeric = true;
     for (const std::size_t one : held) {
-      for (const std::string_view name : collections_[one].thin.attributes)
-        add_once(attributes, name);
-      can_be_thin = can_be_thin && collections_[one].thin.projected != projection::all;
+      for (const std::size_t attribute : collections_[one].thin_attributes) {
+        if (!is_listed[attribute]) attributes.push_back(attribute_names_[attribute]);
+        is_listed[attribute] = true;
+      }
+      can_be_thin = can_be_thin && collections_[one].can_be_thin;
       is_numeric = is_numeric && collections_[one].is_numeric;
     }
     priced_form best{{}, cost_in(held, {})};
@@ -149,18 +168,20 @@ class packer {
     const auto is_used = [](const numbers& held) { return !held.empty(); };
     if (std::ranges::all_of(indexes_, is_used) && indexes_.size() < room_.indexes)
       indexes_.emplace_back();
-    const double cost_before = best_form(indexes_[from]).cost;
+    std::vector<double> costs_before;
+    costs_before.reserve(indexes_.size());
+    for (const numbers& held : indexes_) costs_before.push_back(best_form(held).cost);
     for (const numbers& moved : movable_sets(indexes_[from])) {
       numbers left = indexes_[from];
       std::erase_if(left, [&moved](std::size_t one) { return has(moved, one); });
       double best_saving = least_saving;
       std::optional<std::size_t> best;
-      const double relief = cost_before - best_form(left).cost;
+      const double relief = costs_before[from] - best_form(left).cost;
       for (std::size_t to = 0; to < indexes_.size(); ++to) {
         if (to == from || !can_join(moved, indexes_[to])) continue;
         numbers joined = indexes_[to];
         joined.append_range(moved);
-        const double saving = relief + best_form(indexes_[to]).cost - best_form(joined).cost;
+        const double saving = relief + costs_before[to] - best_form(joined).cost;
         if (saving <= best_saving) continue;
         best_saving = saving;
         best = to;
@@ -196,6 +217,8 @@ class packer {
 
   const key_pricer& prices_;
   index_room room_;
+  std::unordered_map<std::string_view, std::size_t> attribute_numbers_;
+  name_list attribute_names_;
   std::vector<collection> collections_;
   /// Each lists positions in `collections_`.
   std::vector<numbers> indexes_;

@@ -82,6 +82,11 @@ void add_consequences(const record_draft& draft, script& steps) {
       steps.losses.push_back(concat("let values repeat in the fields of ", entity->spec.name,
                                     " that it made unique, for newer code too"));
     }
+    if (steps.way == direction::up && former->expiry == nullptr && entity->expiry != nullptr &&
+        has_field(former->spec, entity->expiry->name)) {
+      steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
+                                    entity->expiry->name, ", at once if that is past"));
+    }
     if (steps.way == direction::down && former->expiry != nullptr && entity->expiry == nullptr) {
       steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
                                     former->expiry->name, " again"));
@@ -159,19 +164,24 @@ std::string migration_set::applied_beyond(executor execute, const yaml_node& sch
   return {};
 }
 
-std::string migration_set::applied_in_place(executor execute, std::size_t count) const {
+std::string migration_set::meaning_differs_by(executor execute,
+                                              const std::vector<std::string>& others) const {
   const auto alters_field = [](const field_rule& rule) {
     return rule.from == rule.to && std::ranges::any_of(rule.changes, &value_change::alters);
   };
   const auto alters_entity = [&](const entity_change& change) {
     return std::ranges::any_of(change.steps.rules, alters_field);
   };
-  for (const known_migration& known : known_ | std::views::drop(count)) {
+  std::optional<history> recorded;
+  for (const known_migration& known : known_) {
     // The schema of an old migration need not load any more.
     const result<script> steps = attempt([&] { return compile(known, direction::up); });
-    if (steps && std::ranges::any_of(steps->changes, alters_entity) &&
-        read(execute).has_applied(known.name))
-      return known.name;
+    if (!steps || std::ranges::none_of(steps->changes, alters_entity)) continue;
+    if (!recorded) recorded = read(execute);
+    const std::optional<unfinished_migration>& begun = recorded->unfinished;
+    const bool has_run = begun && begun->name == known.name ? begun->way == direction::up
+                                                            : recorded->has_applied(known.name);
+    if (has_run != has(others, known.name)) return known.name;
   }
   return {};
 }

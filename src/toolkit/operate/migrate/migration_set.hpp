@@ -24,9 +24,10 @@ class migration_set {
   /// A migration that has begun or ended on the table, and that either leads away from this schema
   /// or is not in this set. Empty if there is none.
   [[nodiscard]] std::string applied_beyond(executor execute, const yaml_node& schema) const;
-  /// A migration after the first `count` that has been applied to the table, and that gives a field
-  /// another meaning under the same name. Empty if there is none.
-  [[nodiscard]] std::string applied_in_place(executor execute, std::size_t count) const;
+  /// A migration that gives a field another meaning under the same name, and that only one of the
+  /// table and these `others` has been through. Empty if there is none.
+  [[nodiscard]] std::string meaning_differs_by(executor execute,
+                                               const std::vector<std::string>& others) const;
   /// An empty table needs none of the migrations that led to its schema, and must never run them on
   /// items that are new. This gives it a schema record, and notes those as applied. It returns
   /// their number, or nothing if the table is not empty.

@@ -76,7 +76,15 @@ std::optional<write_action> proof_of_no_need(const table& home, const claim_rule
 
 bool has_expiry(const item& claim, const claim_change& change) {
   const field_model* expiry = change.entity->expiry;
-  const value* stored = expiry != nullptr ? find(claim, expiry->stored_name) : nullptr;
+  if (expiry == nullptr) {
+    // An earlier version may have had one. It is the only number in a claim of the library's own.
+    const auto is_time = [&change](const auto& attribute) {
+      return attribute.second.type() == value_type::number && !change.key.contains(attribute.first);
+    };
+    const bool is_shared = change.unique != nullptr && !change.unique->claim.empty();
+    return is_shared || std::ranges::none_of(claim, is_time);
+  }
+  const value* stored = find(claim, expiry->stored_name);
   return change.expiry.is_null()
              ? stored == nullptr
              : stored != nullptr && *stored == to_stored(*expiry, change.expiry);
