@@ -25,11 +25,15 @@ monotable_embed(monotable_toolkit json_schema share/monotable.schema.json)
 monotable_embed(monotable_toolkit selftest src/toolkit/operate/selftest/selftest.yaml)
 file(GLOB_RECURSE jsonata_files CONFIGURE_DEPENDS src/toolkit/*.jsonata)
 monotable_embed(monotable_toolkit jsonata ${jsonata_files})
-# Each of the seven groups is one unit of the unity build.
+# Each of the seven groups is one unit of the unity build. Whatever moves data through files is an
+# eighth, so that other programs link neither SQLite nor libcsv.
 set_target_properties(monotable_toolkit PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source ${toolkit_sources})
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src/toolkit OUTPUT_VARIABLE inner)
   string(REGEX MATCH "^[^/]+" group ${inner})
+  if(inner MATCHES "^(data/(transfer|changes|samples)|operate/backup)/")
+    set(group transfer)
+  endif()
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 

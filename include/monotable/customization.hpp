@@ -15,8 +15,8 @@ namespace monotable {
 ///     static T from_stored(const stored&);  // or result<T>
 ///
 /// An entity's own field of the type, though not a nested member, can also take part in writes.
-/// `guard` returns a condition that the stored item must pass whenever the field is put or set to a
-/// value, or the write fails with `condition_failed`. `on_update` returns actions that join every
+/// `guard` returns a condition that the stored item must pass whenever the field is put or
+/// changed, or the write fails with `condition_failed`. `on_update` returns actions that join every
 /// update that does not change the field itself. Both are optional:
 ///
 ///     static condition guard(const path& field, const T& written);

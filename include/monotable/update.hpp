@@ -88,7 +88,7 @@ using update_of = update_command<detail::value_of<Entity>,
 /// Cost: it is usually one request; `update_command` lists the exceptions.
 template <const auto& Entity, class... Key>
 update_of<Entity> update(const Key&... key) {
-  return update_of<Entity>(detail::update_of<Entity>(detail::write_kind::update, key...));
+  return update_of<Entity>(detail::update_spec_of<Entity>(detail::write_kind::update, key...));
 }
 
 /// Makes an update that creates the item if it is missing. Its changes must then give every
@@ -101,7 +101,7 @@ update_of<Entity> update(const Key&... key) {
 /// what `update` does, and a further write if the item proves to be missing.
 template <const auto& Entity, class... Key>
 update_of<Entity> upsert(const Key&... key) {
-  return update_of<Entity>(detail::update_of<Entity>(detail::write_kind::upsert, key...));
+  return update_of<Entity>(detail::update_spec_of<Entity>(detail::write_kind::upsert, key...));
 }
 
 /// Makes an update that may change the fields of the primary key. `key` is the item's present key.
@@ -115,7 +115,7 @@ update_of<Entity> upsert(const Key&... key) {
 template <const auto& Entity, class... Key>
 update_command<detail::value_of<Entity>> move_item(const Key&... key) {
   return update_command<detail::value_of<Entity>>(
-      detail::update_of<Entity>(detail::write_kind::move, key...));
+      detail::update_spec_of<Entity>(detail::write_kind::move, key...));
 }
 
 /// This only explains that a command takes an entity's declaration, and not its struct.

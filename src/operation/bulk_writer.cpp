@@ -122,8 +122,9 @@ void bulk_writer::stop(error failure) {
 
 void bulk_writer::record_failure(write_kind kind, const entity_model* entity, std::size_t position,
                                  const error& failure) {
-  const bool is_unmet =
-      failure.code() == errc::condition_failed || failure.code() == errc::not_found;
+  // A failure that names a field is of its type's guard, and not of the filter.
+  const bool is_unmet = (failure.code() == errc::condition_failed && failure.field().empty()) ||
+                        failure.code() == errc::not_found;
   if (skips_unmet_conditions && is_unmet) return;
   stopped_ = stopped_ || !is_about_one_item(failure.code());
   unfinished_.push_back({position, blamed(failure, kind, entity, position)});

@@ -8,6 +8,7 @@
 #include "schema/ledger.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
+#include "versions/shape_rules.hpp"
 
 namespace monotable::detail {
 
@@ -111,15 +112,29 @@ std::vector<child_link> links_to(const table_version& table, const entity_model&
 
 bool has_stale_copies(const child_link& children, const entity_model& parent, const item& stored) {
   if (children.link.copies.empty()) return false;
-  const std::string_view child = children.child.spec.name;
-  const std::string_view link = children.link.spec->name;
-  const std::string prefix = copies_prefix(child, link);
-  const std::string right =
-      copies_entry(child, link, values_to_copy(children.link, parent, stored));
-  return std::ranges::any_of(stored, [&](const auto& attribute) {
-    const std::string& name = attribute.first;
-    return name.starts_with(prefix) && name != right && amount_in(stored, name) > 0;
-  });
+  const list values = values_to_copy(children.link, parent, stored);
+  const auto has_stale_under = [&](std::string_view child, std::string_view link) {
+    const std::string prefix = copies_prefix(child, link);
+    const std::string right = copies_entry(child, link, values);
+    return std::ranges::any_of(stored, [&](const auto& attribute) {
+      const std::string& name = attribute.first;
+      return name.starts_with(prefix) && name != right && amount_in(stored, name) > 0;
+    });
+  };
+  if (has_stale_under(children.child.spec.name, children.link.spec->name)) return true;
+  // A child that a migration is yet to reach is counted under the names of its own version.
+  const auto is_same_field = [](const field_model* one, const field_model* other) {
+    return share_place(*one, *other);
+  };
+  for (const entity_version& version : children.entity.versions) {
+    if (&version.model() == &children.child) continue;
+    for (const link_model& link : version.model().links) {
+      if (std::ranges::equal(link.by, children.link.by, is_same_field) &&
+          has_stale_under(version.model().spec.name, link.spec->name))
+        return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace monotable::detail

@@ -163,8 +163,9 @@ class action_resolver {
     const resolved_path source = read(term.place());
     const std::optional<value> implied = implied_value(source);
     if (implied || identity != nullptr) take_null_as_absent(source);
-    if (implied && (!change_.remote || !is_empty_set(*implied)))
-      return if_not_exists(source.place, *implied);
+    // DynamoDB has no empty set to stand in for an absent one.
+    if (implied && is_empty_set(*implied)) change_.remote = false;
+    if (implied) return if_not_exists(source.place, *implied);
     if (identity != nullptr) return if_not_exists(source.place, *identity);
     if (change_.remote)
       change_.precondition = change_.precondition && exists(stored_path(entity_, source.place));

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
+#include "expression/evaluate.hpp"
+#include "expression/inspect.hpp"
 #include "request/partial_update.hpp"
+#include "schema/field_expressions.hpp"
 #include "schema/item_writing.hpp"
 #include "schema/stored_forms.hpp"
+#include "value/vectors.hpp"
 #include "versions/version_tree.hpp"
 
 namespace monotable::detail {
@@ -137,6 +141,44 @@ void plan_move(const write_subject& subject, const field_changes& changes, times
   }
 }
 
+/// A user's own type may have a condition on each value that its field is given. Returns false if
+/// the item must be read first.
+bool apply_type_guard(const write_subject& subject, const field_changes& changes,
+                      const field_model& field, expectation& expected, write_plan& plan) {
+  const entity_model& entity = subject.entity;
+  const auto is_users_action = [&field](const auto& action) {
+    return action->target.root() == field.name && !action->custom;
+  };
+  if (field.type->guard == nullptr ||
+      std::ranges::none_of(subject.spec.changes.actions(), is_users_action))
+    return true;
+  const field_change& change = *changes.of(field);
+  std::optional<value> written = change.outright;
+  if (!written) {
+    if (!expected.is_settled()) return false;
+    if (expected.is_absent()) return true;
+    std::vector<const field_model*> inputs = change.sources;
+    add_once(inputs, &field);
+    written = changes.apply(std::array{&field}, expected.rely_on(inputs))[std::string(field.name)];
+  }
+  if (written->is_null()) return true;
+
+  const condition declared = field.type->guard(path(field.name), *written);
+  if (has_custom(declared)) {
+    plan.action.when = plan.action.when && declared;
+    return true;
+  }
+  const condition test = resolve_condition(entity, declared);
+  if (!expected.is_settled()) {
+    const std::optional<condition> stored = stored_condition(entity, test);
+    if (stored) expected.require(*stored);
+    return stored.has_value();
+  }
+  if (!holds(test, expected.rely_on(fields_in(entity, test))))
+    fail(errc::condition_failed, "the guard of its type does not hold", field.name);
+  return true;
+}
+
 }  // namespace
 
 void plan_move_to(const entity_model& entity, const item& moved, timestamp now, write_plan& plan) {
@@ -152,10 +194,7 @@ bool plan_update(const write_subject& subject, timestamp now, expectation& expec
                  write_plan& plan) {
   const field_changes changes = changes_of(subject, now);
   for (const field_change& change : changes.all()) {
-    if (change.field->type->guard != nullptr && change.outright && !change.outright->is_null()) {
-      plan.action.when =
-          plan.action.when && change.field->type->guard(path(change.field->name), *change.outright);
-    }
+    if (!apply_type_guard(subject, changes, *change.field, expected, plan)) return false;
   }
   if (subject.spec.kind == write_kind::move) {
     if (expected.is_settled()) plan_move(subject, changes, now, expected, plan);

@@ -140,15 +140,16 @@ table: {name: Shop, key: [pk]}
 entities:
   Wish:
     key: ["W#{id}"]
-    fields: {id: string, text: string, state: {type: string, values: [open]}, ints: list<int>, texts: list<string>}
+    fields: {id: string, text: string, state: {type: string, values: [open]}, ints: list<int>, texts: list<string>, tags: set<string>, none: set<string>}
 `,
   "a copy between fields is checked like any other value",
   (project) => {
-    project.create("Wish", { id: "1", text: "gone", state: "open", ints: [1] });
+    project.create("Wish", { id: "1", text: "gone", state: "open", ints: [1], tags: ["a"] });
     const copy = ["update", "Wish", "id=1", "--copy"];
     for (const fields of ["state=text", "texts=ints"])
       project.fails(/invalid_value/, ...copy, fields);
     assert.equal(project.items(...copy, "text=state")[0].text, "open");
+    assert.deepEqual(project.items(...copy, "tags=none")[0].tags, []);
   },
 );
 

@@ -129,9 +129,10 @@ testWith(coded(""), "a whole item from before a migration makes an import fail",
 
 testWith(
   coded(", unique: true", ", until: {type: timestamp, role: ttl}"),
-  "claims stop expiring when their items do",
+  "the end of a time to live reaches claims, and items that have expired",
   async (project) => {
     project.create("Doc", { id: "1", code: "x", until: "2999-01-01" });
+    project.create("Doc", { id: "2", code: "y", until: new Date(Date.now() - 60_000) });
     migrateTo(project, coded(", unique: true"), "--drop", "Doc.until");
     assert.deepEqual(
       (await allStored(project)).filter((item) => "ttl" in item),

@@ -119,3 +119,38 @@ testWith(numbered, "a migration cannot give a child a number that is past", (pro
   addStep(project, "{convert_field: {entity: Child, field: n, values: {2: 1}}}");
   project.fails(/the sequence has passed 1/, "migrate", "up", "--yes");
 });
+
+const named = family("name: string", "parent_name: {type: string, copy: up.name}");
+
+testWith(named, "copies follow their source while their link is being renamed", (project) => {
+  fill(project, { name: "Ann" });
+  plan(project, named.replace("{up:", "{above:").replace("up.name", "above.name"));
+  project.ok("migrate", "up", "--yes", "--canary", "20");
+  project.ok(
+    "--schema",
+    "old.yaml",
+    "update-all",
+    "Parent",
+    "--scan",
+    "--set",
+    "name=Bob",
+    "--yes",
+  );
+  assert.deepEqual(
+    each(project, "Child", "parent_name", "--schema", "old.yaml"),
+    Array(60).fill("Bob"),
+  );
+  project.ok("migrate", "up", "--yes");
+  project.ok("audit");
+});
+
+testWith(named, "a canary that holds up a copy says how to turn back", (project) => {
+  fill(project, { name: "Ann" });
+  plan(project, named.replace("C#{c}", "D#{c}"));
+  project.ok("migrate", "up", "--yes", "--canary", "50");
+  project.fails(/settle/, "update", "Parent", "p=p1", "--set", "name=Bob");
+  project.fails(/finish it with `migrate up`/, "migrate", "down", "--yes");
+  project.ok("migrate", "up", "--yes");
+  project.ok("migrate", "down", "--yes");
+  project.ok("--schema", "old.yaml", "audit");
+});

@@ -135,4 +135,14 @@ TEST_F(OwnTypes, ATypeCanAddAConditionOrAnUpdate) {
                     "condition_failed"));
 }
 
+TEST_F(OwnTypes, AGuardHoldsForComputedValuesAndInBulk) {
+  const auto& peak = attr<&Wallet::peak>;
+  run(mt::put<wallets>({"w", {}}));
+  EXPECT_EQ(run(mt::update<wallets>("w").increment(peak, HighWater{5})).peak.level, 5);
+  EXPECT_TRUE(fails(attempt(mt::update<wallets>("w").decrement(peak, HighWater{1})),
+                    errc::condition_failed));
+  EXPECT_TRUE(fails(attempt(mt::update_all(mt::scan<wallets>()).set(peak, HighWater{4})),
+                    errc::incomplete, "guard"));
+}
+
 }  // namespace

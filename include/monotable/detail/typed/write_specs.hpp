@@ -12,7 +12,7 @@ write_spec whole_write(write_kind kind, returning returns, value_of<Entity> obje
 }
 
 template <const auto& Entity, class... Key>
-write_spec update_of(write_kind kind, const Key&... key) {
+write_spec update_spec_of(write_kind kind, const Key&... key) {
   return write_of(kind, returning::stored, address_of<Entity>(key...));
 }
 

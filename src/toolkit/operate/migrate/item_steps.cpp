@@ -90,7 +90,14 @@ rewrite item_steps::plan(const item& stored, timestamp now) const {
     return goes ? release_if_stray(home, stored) : rewrite();
   }
   const std::optional<item_versions> found = find_versions(&tree, target(), reader);
-  if (!found || is_expired(found->source.model(), reader, now)) return {};
+  if (!found) return {};
+  if (is_expired(found->source.model(), reader, now)) {
+    if (found->target.model().expiry != nullptr || is_unmarked) return {};
+    // DynamoDB will not delete it any more. At the start of time, its guard takes it for live.
+    const std::string expiry(found->source.model().expiry->stored_name);
+    return {.before = stored,
+            .plan = plan_versioned_erasure({found->source, &stored}, {expiry}, timestamp())};
+  }
   const entity_version& before = tree.at(found->entity, versions.before);
   const entity_version& after = tree.at(found->entity, versions.after);
   const entity_version& start = steps.way == direction::up ? before : after;

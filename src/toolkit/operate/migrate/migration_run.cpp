@@ -143,6 +143,8 @@ class migration_run {
       const auto make = [this] { return first_head(call_, home_); };
       head_ = co_await patiently(call_, make);
     }
+    if (way_ == direction::down && history_.unfinished && history_.unfinished->way == direction::up)
+      co_await settle_before_turning_back();
     const std::size_t goal = choose_buckets();
     const bool is_canary = way_ == direction::up && goal < all_buckets;
     co_await check_table_may_change();
@@ -160,6 +162,19 @@ class migration_run {
     discarding_sink settled;
     const auto finish_notes = [&] { return run_settle(call_, home_, settled); };
     co_await patiently(call_, finish_notes);
+  }
+
+  /// No query finds the children while their keys are changing, so such work has to wait.
+  task<> settle_before_turning_back() {
+    try {
+      co_await settle();
+    } catch (const exception& failure) {
+      if (failure.error().code() != errc::index_not_ready) throw;
+      fail(errc::index_not_ready,
+           concat(migration_.name,
+                  " was not reversed, as a cascade or copy is waiting for it to end; "
+                  "finish it with `migrate up`, and then reverse it"));
+    }
   }
 
   task<> open_target() {

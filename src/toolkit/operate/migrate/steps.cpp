@@ -201,7 +201,8 @@ void change_key(script& to, entity_pair of) {
 
 void rename_entity(script& to, entity_pair of) {
   to.change_of(of);
-  to.lines.push_back(concat("take ", of.entity->spec.name, " for what was ", of.former->spec.name));
+  to.lines.push_back(concat(to.way == direction::up ? "" : "undo: ", "take ", of.entity->spec.name,
+                            " for what was ", of.former->spec.name));
 }
 
 void add_field(script& to, entity_pair of, const field_model& field, const value& plain,
