@@ -44,6 +44,7 @@ tidy_inputs() {
   local unit settings
   for settings in */.clang-tidy; do cp "$settings" "build/lint/$settings"; done
   grep -oP '"file": "\K[^"]+' build/lint/compile_commands.json | grep -v /tests/docs/ | while read -r unit; do
+    [[ $unit == */Unity/* ]] || { echo "$unit" && continue; }
     sed 's|\.cpp"$|& // NOLINT(bugprone-suspicious-include)|' "$unit" >"${unit%/*}/UnifiedSource_${unit##*/}"
     echo "${unit%/*}/UnifiedSource_${unit##*/}"
   done

@@ -65,7 +65,9 @@ converted_write::converted_write(const entity_binding& binding, const write_spec
     has_expired_item_ = is_expired(version->model(), stored, now);
     if (!has_expired_item_) live_ = &*seen.stored;
   }
-  if (binding.are_items_moving() && (live_ == nullptr || source_->mark != binding.target().mark))
+  // A key that seems free may belong to an item that has not moved there yet.
+  const bool needs_free_key = live_ == nullptr || spec.kind == write_kind::move;
+  if (binding.are_items_moving() && (needs_free_key || source_->mark != binding.target().mark))
     fail(binding.obstacle_to_query({}).value());
 
   converted_ = conversion_inputs(*source_, binding.version());

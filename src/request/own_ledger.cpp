@@ -8,6 +8,7 @@
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 #include "versions/item_conversion.hpp"
+#include "versions/relationship_fit.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -107,11 +108,14 @@ void carry_ledger(item_transition& change) {
     if (is_in_ledger(name) && content != value(0)) after.emplace(name, content);
   }
   for (const field_model& field : change.target->model().fields) {
-    if (field.upkeep != field_upkeep::counter || change.source->mark != change.target->mark)
-      continue;
+    if (field.upkeep != field_upkeep::counter) continue;
+    const bool is_same_version = change.source->mark == change.target->mark;
+    const field_model* earlier =
+        is_same_version ? &field : field_across(*change.target, *change.source, field);
+    if (earlier == nullptr || earlier->upkeep != field_upkeep::counter) continue;
     after.insert_or_assign(std::string(field.stored_name),
                            std::max(amount_in(after, field.stored_name),
-                                    amount_in(*change.before, field.stored_name)));
+                                    amount_in(*change.before, earlier->stored_name)));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 #include "versions/item_conversion.hpp"
+#include "versions/relationship_fit.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -52,6 +53,13 @@ bool is_ending(const field_model& field, const parent_demand& demand) {
   return field.is_tally() && (later == nullptr || !later->is_tally());
 }
 
+/// A demand names a counter as the table's version does, which may have renamed it.
+std::string demanded_counter(const field_model& counter, const entity_version& version,
+                             const parent_demand& demand) {
+  const field_model* later = field_across(version, demand.target(), counter);
+  return std::string((later != nullptr ? later : &counter)->stored_name);
+}
+
 /// Sets the fields that mirror the changed entries. False if that needs the item's other fields.
 bool mirror_blindly(const parent_demand& demand, const entity_version& version,
                     update_expression& changes) {
@@ -60,7 +68,7 @@ bool mirror_blindly(const parent_demand& demand, const entity_version& version,
     if (!mirrors_ledger(field) || is_ending(field, demand)) continue;
     const ledger_amounts& changed = field.is_tally() ? demand.amounts : demand.counters;
     const auto found = changed.find(field.is_tally() ? tally_entry(field.stored_name)
-                                                     : std::string(field.stored_name));
+                                                     : demanded_counter(field, version, demand));
     if (found == changed.end()) continue;
     const auto names = attributes_equal_to(field, version);
     if (!names) return false;

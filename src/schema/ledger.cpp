@@ -58,4 +58,11 @@ void mirror_ledger(const entity_model& entity, item& stored) {
   }
 }
 
+bool has_stale_mirror(const entity_model& entity, const item& stored) {
+  if (!std::ranges::any_of(entity.fields, mirrors_ledger)) return false;
+  item mirrored = stored;
+  mirror_ledger(entity, mirrored);
+  return mirrored != stored;
+}
+
 }  // namespace monotable::detail

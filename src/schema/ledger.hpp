@@ -37,5 +37,7 @@ decimal amount_in(const item& stored, std::string_view attribute);
 bool mirrors_ledger(const field_spec& field);
 /// Gives those fields their values. A counter only ever rises.
 void mirror_ledger(const entity_model& entity, item& stored);
+/// Whether that would change the item.
+bool has_stale_mirror(const entity_model& entity, const item& stored);
 
 }  // namespace monotable::detail

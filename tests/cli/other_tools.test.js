@@ -218,3 +218,15 @@ testOnTable("a fault in a JSON array is named by its line", (project) => {
   const file = project.write("rows.json", '[\n{"customer_id": "c1", "total": 1},\n]');
   project.fails(/line 3: the text is not well-formed/, "import", "Order", file);
 });
+
+testOnTable("one odd cell does not decide how a file's other notations are read", (project) => {
+  const refuses = (message, text) =>
+    project.fails(message, "import", "Customer", project.write("rows.csv", text));
+  refuses(/--decimal/, 'customer_id,name,balance\na,A,1.234\nb,B,"2,5"\n');
+  refuses(/--date-order/, "customer_id,name,joined\na,A,03.04.2027\nb,B,3/25/2027\n");
+  refuses(
+    /nothing was written/,
+    'customer_id,name,age,balance\nz,Z,1,1\na,A,"2,000",19.99\nb,B,1,"2,5"\n',
+  );
+  assert.deepEqual(project.items("scan"), []);
+});

@@ -68,6 +68,16 @@ testWith(
   },
 );
 
+testWith(family(counted), "a count is right after its rename was taken back", (project) => {
+  fill(project);
+  plan(project, family(counted.replace("size", "total")), "--rename", "Parent.size=total");
+  project.ok("migrate", "up", "--canary", "50");
+  const old = ["--schema", "old.yaml"];
+  project.ok(...old, "delete-all", "Child", "--scan", "--yes");
+  project.ok("migrate", "down");
+  assert.deepEqual(each(project, "Parent", "size", ...old), Array(20).fill(0));
+});
+
 const timed = (unit) => family(`all_${unit}: {type: int, sum: Child.up.${unit}}`, `${unit}: int`);
 
 testWith(timed("hours"), "a sum changes its unit only together with its source", (project) => {
@@ -105,6 +115,24 @@ testWith(numbered, "a child that a migration gives another parent gets a new num
   assert.deepEqual(each(project, "Child", "n").sort(), [1, 2]);
   project.ok("audit");
 });
+
+for (const end of ["up", "down"]) {
+  testWith(numbered, `a counter that is being renamed only rises, then ${end}`, (project) => {
+    const names = ["a", "b", "c", "d"];
+    for (const p of names) project.create("Parent", { p });
+    for (const p of names) project.create("Child", { p, c: `${p}1` });
+    plan(project, numbered.replaceAll("last", "most"), "--rename", "Parent.last=most");
+    project.ok("migrate", "up", "--canary", "50");
+    for (const p of names) {
+      if (end === "up") project.ok("put", "Parent", JSON.stringify({ p }));
+      project.create("Child", { p, c: `${p}2` });
+      project.ok("delete", "Child", `c=${p}2`);
+    }
+    project.ok("migrate", end);
+    const [counter, schema] = end === "up" ? ["most", "monotable.yaml"] : ["last", "old.yaml"];
+    assert.deepEqual(each(project, "Parent", counter, "--schema", schema), [2, 2, 2, 2]);
+  });
+}
 
 testWith(numbered, "an audit finds a number that two children have", (project) => {
   project.create("Parent", { p: "a" });

@@ -131,6 +131,28 @@ TEST_F(Versions, AnIndexIsNotReadyUntilItIsFilled) {
   EXPECT_EQ(run(mt::query<bills, payers>("ann").follow()).items.size(), 1);
 }
 
+constexpr auto moved_bills = mt::entity<v1::Bill>(unindexed_ledger, "Bill").key("MOVED", "{id}");
+constexpr auto moved_ledger = mt::schema(unindexed_ledger, moved_bills);
+
+TEST_F(Versions, AMoveCannotTakeTheKeyOfAnItemThatIsYetToMove) {
+  constexpr int count = 12;
+  for (int n = 0; n < count; ++n) run(mt::put<old_bills>({std::to_string(n), "ann"}));
+  migrations.emplace(db(), moved_ledger);
+  migrations->add(mt::migration("1-move").between(first_ledger, moved_ledger)).value();
+  migrations->up({.canary_percent = 50}).value();
+  std::string moved;
+  std::string waiting;
+  for (int n = 0; n < count; ++n) {
+    const std::string id = std::to_string(n);
+    (attempt(mt::get<moved_bills>(id)) ? moved : waiting) = id;
+  }
+  ASSERT_FALSE(moved.empty() || waiting.empty());
+  EXPECT_TRUE(
+      fails(attempt(mt::move_item<moved_bills>(moved).set(mt::attr<&v1::Bill::id>, waiting)),
+            errc::index_not_ready));
+  EXPECT_TRUE(migrations->up());
+}
+
 TEST_F(Versions, OldCodesCounterNeedsNoRetries) {
   migrations->up().value();
   mt::client_options impatient = options();

@@ -29,7 +29,7 @@ class csv_rows final : public row_source {
         quotes_every_cell_(quotes_every_cell(options, layout_)),
         lines_(options.path, options.encoding),
         splitter_(layout_.separator, layout_.trims_spaces) {
-    if (layout_.separator == ',') file.decimal_mark.presume(convention::reading::first);
+    if (layout_.separator == ',') file.decimal_mark.expect(convention::reading::first);
     if (layout_.header_line == 0) {
       std::vector<csv_cell> titles;
       titles.reserve(options.columns.size());

@@ -254,12 +254,7 @@ void importer::check_once() {
 void importer::check() {
   check_once();
   // A later row may have shown how an earlier one is meant.
-  conventions& file = options_.spellings;
-  bool is_in_doubt = false;
-  for (convention* one : {&file.decimal_mark, &file.date_order, &file.binary_form}) {
-    if (one->take_doubt()) is_in_doubt = true;
-  }
-  if (is_in_doubt) check_once();
+  while (options_.spellings.take_doubt()) check_once();
 }
 
 void importer::choose_ids(runtime* client) {

@@ -110,9 +110,7 @@ void ledger_audit::add_parent(const item& stored, account& own) const {
     own.highest.clear();
     return;
   }
-  item mirrored = stored;
-  mirror_ledger(version->model(), mirrored);
-  own.is_odd = own.is_odd || mirrored != stored;
+  own.is_odd = own.is_odd || has_stale_mirror(version->model(), stored);
   for (const field_model& field : table_.at(*own.entity).model().fields) {
     if (field.upkeep != field_upkeep::counter) continue;
     own.counters[std::string(field.stored_name)] = std::max(

@@ -5,6 +5,7 @@
 #include "expression/evaluate.hpp"
 #include "request/restatement.hpp"
 #include "schema/field_expressions.hpp"
+#include "schema/ledger.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "versions/item_conversion.hpp"
 
@@ -111,7 +112,10 @@ rewrite item_steps::plan(const item& stored, timestamp now) const {
     if (auto erasure = plan_deletion(one.where, {source, &stored}, tested, now))
       return std::move(*erasure);
   }
-  if (source.mark == found->target.mark && !rebuilds(found->entity)) return {};
+  // A count stands still while a migration ends it, and must catch up if that one turns back.
+  if (source.mark == found->target.mark && !rebuilds(found->entity) &&
+      !has_stale_mirror(source.model(), stored))
+    return {};
   const bool renews_ciphertexts = std::ranges::any_of(
       steps.reencrypted,
       [&after](const entity_model* entity) { return is_same_entity(after.model(), *entity); });

@@ -154,6 +154,14 @@ void conventions::expect_own_output() {
   if (json_form.declared() == reading::unknown) json_form.declare(reading::first);
 }
 
+bool conventions::take_doubt() {
+  bool is_in_doubt = false;
+  for (convention* one : {&decimal_mark, &date_order, &dotted_date_order, &binary_form}) {
+    if (one->take_doubt()) is_in_doubt = true;
+  }
+  return is_in_doubt;
+}
+
 void convention::witness(reading only) {
   if (only == reading::first) seen_.for_first = true;
   if (only == reading::second) seen_.for_second = true;
@@ -161,8 +169,10 @@ void convention::witness(reading only) {
 
 reading convention::decide(bool may_presume) {
   if (!seen_at_first_decision_) seen_at_first_decision_ = seen_;
-  if (seen_.for_first != seen_.for_second)
-    return seen_.for_first ? reading::first : reading::second;
+  if (seen_.for_first != seen_.for_second) {
+    const reading shown = seen_.for_first ? reading::first : reading::second;
+    return may_presume && is_expected_ && shown != presumed_ ? reading::unknown : shown;
+  }
   return may_presume && !seen_.for_first ? presumed_ : reading::unknown;
 }
 
@@ -223,8 +233,12 @@ std::string read_time_text(std::string_view text, conventions& file, std::size_t
     if (!only) refuse(text, not_a_time);
     return *only;
   }
+  const bool has_dots = std::string_view(lower).substr(0, time_start).contains('.');
+  convention& order = has_dots && file.date_order.declared() == reading::unknown
+                          ? file.dotted_date_order
+                          : file.date_order;
   return choose(time_on(small_number(numbers[1]), numbers[0]),
-                time_on(small_number(numbers[0]), numbers[1]), file.date_order, false, text,
+                time_on(small_number(numbers[0]), numbers[1]), order, false, text,
                 file.is_typed
                     ? "is not a real date"
                     : "is not a real date, in the order that --date-order names if it is given",

@@ -22,6 +22,11 @@ class convention {
   void declare(reading chosen) { declared_ = chosen; }
   /// What to take if the file shows nothing.
   void presume(reading likely) { presumed_ = likely; }
+  /// The same for a reading that is so likely that a file which shows the other settles nothing.
+  void expect(reading likely) {
+    presumed_ = likely;
+    is_expected_ = true;
+  }
   /// Notes that the file has a value that can be read only in this way.
   void witness(reading only);
 
@@ -42,6 +47,7 @@ class convention {
 
   reading declared_ = reading::unknown;
   reading presumed_ = reading::unknown;
+  bool is_expected_ = false;
   evidence seen_;
   std::optional<evidence> seen_at_first_decision_;
 };
@@ -51,6 +57,9 @@ struct conventions {
   convention decimal_mark;
   /// First day before month, second month before day.
   convention date_order;
+  /// The same for dates with dots, unless `date_order` is declared. They come from other countries
+  /// than those with slashes, so neither kind says anything of the other.
+  convention dotted_date_order;
   /// First hexadecimal after `0x`, second base64.
   convention binary_form;
   /// For a cell of JSON: first plain, second DynamoDB JSON.
@@ -67,6 +76,8 @@ struct conventions {
     return made;
   }
 
+  /// See `convention::take_doubt`.
+  bool take_doubt();
   /// For rows that this program printed: base64 and plain JSON, unless the user has said otherwise.
   void expect_own_output();
 };
