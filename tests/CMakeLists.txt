@@ -51,6 +51,11 @@ foreach(file ${command_tests})
     LABELS cli TIMEOUT 300 ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
 endforeach()
 
+# These mostly wait for leases. A fresh build has no timings, and would start them last.
+foreach(name versions migrate migrate_steps related_migrations relationships backup encryption)
+  set_tests_properties(cli.${name} PROPERTIES COST 100)
+endforeach()
+
 foreach(name stored commands)
   add_test(NAME released.${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/releases/${name}.test.js)
   set_tests_properties(released.${name} PROPERTIES

@@ -261,6 +261,11 @@ outcome run_import(workspace& work, const import_arguments& given) {
   if (!losses.empty())
     work.require_yes(concat(file, " has only ", join(losses), ". Import what is left?"));
   if (!work.given.dry_run) ask_about_versions(work, exported, survey);
+  if (survey.has_counters && options.overwrites) {
+    work.require_yes(
+        "Whole items replace the counters of sequences too, so numbers could be given again. Rows "
+        "keep the higher counter. Overwrite with whole items?");
+  }
   rows.finish();
   if (survey.needs_audit && !work.given.dry_run && audit_shows_broken_upkeep(work)) {
     fail(errc::incomplete,

@@ -139,6 +139,16 @@ testInFolder("with no key, audit and export work and change nothing", async (pro
   }
 });
 
+testInFolder("DynamoDB JSON brings no plain text into an encrypted field", async (project) => {
+  await start(project, schema(encrypted));
+  const before = await stored(project);
+  const whole = JSON.parse(project.ok("get", "Person", "id=a", "--raw").stdout);
+  const file = project.write("item.json", JSON.stringify({ ...whole, ssn: { S: "plain" } }));
+  project.fails(/ssn/, "import", file, "--overwrite");
+  assert.deepEqual(await stored(project), before);
+  project.ok("import", project.write("item.json", JSON.stringify(whole)), "--overwrite");
+});
+
 const notes = (fields) => `monotable: 1
 table: {name: Shop, key: [pk, sk], stream: new_and_old_images}
 entities:

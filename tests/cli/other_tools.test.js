@@ -100,6 +100,15 @@ testInFolder("the console's CSV gives the items that it was made of", async (pro
   assert.deepEqual(await allStored(project), original);
 });
 
+testOnTable(
+  "files that were joined with their byte order marks give only their rows",
+  (project) => {
+    const part = (id) => `\uFEFFcustomer_id,name,email\r\n${id},Ann,${id}@example.com\r\n`;
+    project.ok("import", "Customer", project.write("joined.csv", part("c1") + part("c2")));
+    assert.equal(project.items("scan", "Customer").length, 2);
+  },
+);
+
 testOnTable("--columns names the columns of a file with no header", async (project) => {
   const file = project.write("bare.csv", "\nc1;x;Ann\nc2;y;Bo\n");
   project.fails(/--columns/, "import", "Customer", file);

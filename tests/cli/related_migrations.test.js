@@ -134,6 +134,14 @@ for (const end of ["up", "down"]) {
   });
 }
 
+testWith(numbered, "an older whole item does not set a counter back unasked", (project) => {
+  project.create("Parent", { p: "a" });
+  const file = project.write("parent.json", project.ok("get", "Parent", "p=a", "--raw").stdout);
+  project.create("Child", { p: "a", c: "1" });
+  project.fails(/numbers could be given again/, "import", file, "--overwrite");
+  assert.deepEqual(each(project, "Parent", "last"), [1]);
+});
+
 testWith(numbered, "an audit finds a number that two children have", (project) => {
   project.create("Parent", { p: "a" });
   project.create("Child", { p: "a", c: "1" });

@@ -19,6 +19,8 @@
 namespace monotable::toolkit::data {
 namespace {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 class csv_rows final : public row_source {
  public:
   csv_rows(const entity_model& entity, const input_options& options, conventions& file)
@@ -38,6 +40,7 @@ class csv_rows final : public row_source {
       return;
     }
     while (const auto line = lines_.next()) {
+      if (lines_.number() == layout_.header_line) marked_header_ = concat(byte_order_mark, *line);
       if (lines_.number() == layout_.header_line && splitter_.feed(*line)) break;
       if (trim(*line).find_first_not_of(layout_.separator) != std::string_view::npos)
         has_text_above_header_ = true;
@@ -49,6 +52,10 @@ class csv_rows final : public row_source {
   bool advance() override {
     while (const auto line = lines_.next()) {
       if (!splitter_.is_inside_record()) line_ = lines_.number();
+      if (!splitter_.is_inside_record() && *line == marked_header_) {
+        ++repeated_headers_;
+        continue;
+      }
       if (!splitter_.feed(*line)) continue;
       if (is_ambiguous_row()) return true;
       if (is_empty_row()) continue;
@@ -292,6 +299,8 @@ class csv_rows final : public row_source {
   /// How many columns there are, up to the last that has a name.
   std::size_t width_ = 0;
   bool has_text_above_header_ = false;
+  /// How the header looks where a file that starts with a byte order mark was joined on.
+  std::optional<std::string> marked_header_;
   std::size_t repeated_headers_ = 0;
   bool header_has_quotes_ = false;
   bool has_dropped_empty_text_ = false;

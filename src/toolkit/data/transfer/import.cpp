@@ -219,6 +219,8 @@ void importer::check_once() {
         keys.append_range(numbers_taken(*row.fields, source->line()));
       } else if (options_.survey != nullptr) {
         options_.survey->add(row.whole);
+        // An export's unmatched items go back as they were, even if they are damaged.
+        if (options_.origin == write_origin::file) options_.survey->check_ciphertexts(row.whole);
       }
       const write_spec write = command_for(std::move(row));
       if (options_.tenant) check_for_tenant(&write, *options_.tenant);

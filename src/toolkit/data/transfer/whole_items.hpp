@@ -19,9 +19,13 @@ class whole_item_survey {
   /// Throws for an item whose mark the table does not know. It could be neither changed nor erased,
   /// and would hold none of its unique values.
   void add(const item& whole);
+  /// Throws unless each field that the item's version encrypts opens under the thread's keyring.
+  void check_ciphertexts(const item& whole) const;
 
   /// Whether any item has a unique field or a relationship, or is of an older version.
   bool needs_audit = false;
+  /// Whether any item holds the counter of a sequence, which an older copy would set back.
+  bool has_counters = false;
   /// The items with no mark that the table would take for ones from before a migration, and
   /// convert. One from a table that was created after that migration has no mark either.
   std::size_t taken_for_older = 0;
