@@ -258,6 +258,11 @@ class upkeep {
            field.name);
     }
     if (number.is_zero() && !field.in_primary_key) {
+      if (change.has_unfilled_counters)
+        fail(errc::index_not_ready,
+             "a migration is still taking over the numbers that were kept by hand; give this item "
+             "its own, or try again when it has finished",
+             field.name);
       number = last + 1;
       change.after->insert_or_assign(attribute, number);
     } else if (number.is_zero() && change.lacks_key_number) {

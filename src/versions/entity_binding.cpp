@@ -229,6 +229,12 @@ void entity_binding::check_declares_encryption() const {
   }
 }
 
+bool entity_binding::has_unfilled_counters() const {
+  return std::ranges::any_of(possible_, [this](const entity_version* other) {
+    return takes_over_numbers(*other, target_);
+  });
+}
+
 bool entity_binding::expects_mark(std::string_view mark) const {
   return mark == target_.mark ||
          std::ranges::any_of(possible_, [this, mark](const entity_version* other) {

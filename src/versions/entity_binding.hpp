@@ -50,6 +50,9 @@ class entity_binding {
   /// Whether an item may be under another key than the program gives it.
   [[nodiscard]] bool are_items_moving() const { return are_items_moving_; }
 
+  /// Whether an item may have a number of its own in a field that has become a sequence.
+  [[nodiscard]] bool has_unfilled_counters() const;
+
   /// Whether this head allows for items with the mark.
   [[nodiscard]] bool expects_mark(std::string_view mark) const;
   /// Whether the item, or its entry in an index, is of any version of the entity.

@@ -53,4 +53,12 @@ bool records_condition_of(const table_version& table, const field_spec& tally) {
   return false;
 }
 
+bool takes_over_numbers(const entity_version& from, const entity_version& to) {
+  return std::ranges::any_of(to.model().fields, [&](const field_model& field) {
+    if (field.upkeep != field_upkeep::sequence) return false;
+    const field_model* earlier = field_across(to, from, field);
+    return earlier != nullptr && !earlier->is_kept();
+  });
+}
+
 }  // namespace monotable::detail

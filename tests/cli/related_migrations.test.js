@@ -142,6 +142,18 @@ testWith(numbered, "an older whole item does not set a counter back unasked", (p
   assert.deepEqual(each(project, "Parent", "last"), [1]);
 });
 
+testWith(family("", "n: int"), "numbers kept by hand do not repeat unnoticed", (project) => {
+  project.create("Parent", { p: "a" });
+  for (const c of ["1", "2"]) project.create("Child", { p: "a", c, n: 1 });
+  plan(project, numbered);
+  project.ok("migrate", "up", "--yes", "--canary", "1");
+  const unnumbered = JSON.stringify({ p: "a", c: "3", n: 0 });
+  project.fails(/index_not_ready/, "--schema", "old.yaml", "create", "Child", unnumbered);
+  assert.match(project.fails(/repeats a number/, "migrate", "up", "--yes").stdout, /n is 1, as in/);
+  project.ok("update", "Child", "c=2", "--set", "n=2");
+  project.ok("audit");
+});
+
 testWith(numbered, "an audit finds a number that two children have", (project) => {
   project.create("Parent", { p: "a" });
   project.create("Child", { p: "a", c: "1" });
