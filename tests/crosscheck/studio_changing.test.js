@@ -245,7 +245,7 @@ testStudio("a search for an encrypted value is not in the address", async (proje
 
 testStudio("a numbered item is made once, although its reply is lost", async (project, start) => {
   openClinic(project);
-  const { page, shows, visit } = await start(...local, "studio");
+  const { page, shows, visit } = await start(...local, "studio", "--write", "--yes");
   await visit({ view: "items", entity: "Visit" });
   await page.click("text=New Visit");
   await page.fill("dialog [name=id]", "p1");
