@@ -8,6 +8,7 @@
 #include "schema/ledger.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"
+#include "value/text.hpp"
 #include "versions/shape_rules.hpp"
 
 namespace monotable::detail {

@@ -221,6 +221,14 @@ class upkeep {
                      change.before.value()) != number;
   }
 
+  static void check_counter_is_filled(const item_transition& change, const field_model& field) {
+    if (!change.has_unfilled_counters) return;
+    fail(errc::index_not_ready,
+         "a migration is still taking over the numbers that were kept by hand; give this item its "
+         "own, or try again when it has finished",
+         field.name);
+  }
+
   void settle_number(std::size_t position, const field_model& field, parent_state& parent,
                      bool stays) {
     item_transition& change = *plans_[position].transition;
@@ -258,11 +266,7 @@ class upkeep {
            field.name);
     }
     if (number.is_zero() && !field.in_primary_key) {
-      if (change.has_unfilled_counters)
-        fail(errc::index_not_ready,
-             "a migration is still taking over the numbers that were kept by hand; give this item "
-             "its own, or try again when it has finished",
-             field.name);
+      check_counter_is_filled(change, field);
       number = last + 1;
       change.after->insert_or_assign(attribute, number);
     } else if (number.is_zero() && change.lacks_key_number) {
