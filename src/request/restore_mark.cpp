@@ -3,6 +3,7 @@
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "request/item_key.hpp"
 #include "request/tenancy.hpp"
+#include "value/text.hpp"
 
 namespace monotable::detail {
 
