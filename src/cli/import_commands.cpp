@@ -7,6 +7,7 @@
 #include "cli/backup_commands.hpp"
 #include "cli/commands.hpp"
 #include "cli/migrate_commands.hpp"
+#include "operation/keyring_access.hpp"
 #include "toolkit/data/commands/item_commands.hpp"
 #include "toolkit/data/transfer/import_parts.hpp"
 #include "toolkit/support/files/files.hpp"
@@ -101,9 +102,16 @@ class whole_import {
   }
 
   /// Throws unless every row is in the table.
-  void finish() {
+  void finish(const data::import_survey& survey) {
     work_.require_yes_if_protected(
         concat("Import ", count_of(total(&data::importer::rows), "row"), " into it?"));
+    if (survey.has_ciphertexts && !work_.given.dry_run) {
+      before_writing([this] {
+        work_.perform("confirm_keyring", [this](session& call) {
+          return confirm_keyring(call, *work_.schema().home);
+        });
+      });
+    }
     std::optional<error> stopped;
     try {
       if (work_.given.dry_run) {
@@ -204,7 +212,7 @@ class whole_import {
 
 /// A value does not show which meaning it has, so where that may be another, only the user knows.
 void ask_about_versions(workspace& work, const data::export_summary& exported,
-                        const data::whole_item_survey& survey) {
+                        const data::import_survey& survey) {
   if (exported.migrations) {
     const std::string name = meaning_differs_by(work, *exported.migrations);
     if (!name.empty()) {
@@ -253,7 +261,7 @@ outcome run_import(workspace& work, const import_arguments& given) {
     return part.options.entity == nullptr;
   };
   const bool needs_record = !work.given.dry_run && std::ranges::any_of(parts, is_of_whole_items);
-  data::whole_item_survey survey(work.schema(), needs_record ? schema_record_of(work) : nullptr);
+  data::import_survey survey(work.schema(), needs_record ? schema_record_of(work) : nullptr);
   for (data::import_part& part : parts) part.options.survey = &survey;
   whole_import rows(work, file, std::move(parts), options.skips_bad_rows);
   const auto exported = check([&] { return data::export_summary::read(input.path()); });
@@ -266,12 +274,12 @@ outcome run_import(workspace& work, const import_arguments& given) {
         "Whole items replace the counters of sequences too, so numbers could be given again. Rows "
         "keep the higher counter. Overwrite with whole items?");
   }
-  rows.finish();
+  rows.finish(survey);
   if (survey.needs_audit && !work.given.dry_run && audit_shows_broken_upkeep(work)) {
     fail(errc::incomplete,
-         "all items are there, but those in DynamoDB JSON were written as they are, and so lack "
-         "claims, counts or a migration's changes. "
-         "Run `audit --repair`");
+         "all items are there, but the audit has findings, since DynamoDB JSON is written as it "
+         "is and a row keeps its number. Give each orphan its parent, change each value or number "
+         "that repeats, and run `audit --repair` for the rest");
   }
   return outcome::success;
 }

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "cli/audit_commands.hpp"
 #include "cli/commands.hpp"
 #include "toolkit/design/analysis/bill.hpp"
 #include "toolkit/operate/migrate/migration_set.hpp"
@@ -13,7 +12,6 @@
 #include "toolkit/support/files/files.hpp"
 #include "toolkit/support/text/enum_words.hpp"
 #include "toolkit/support/text/field_output.hpp"
-#include "versions/relationship_fit.hpp"
 
 namespace monotable::cli {
 namespace {
@@ -129,28 +127,6 @@ migration_options options_of(workspace& work, const migrate_arguments& given) {
   return options;
 }
 
-/// Whether any of the table's last `count` versions made a sequence of numbers that were there.
-bool has_taken_over_numbers(const schema_record& record, std::size_t count) {
-  const version_tree& tree = *record.tree();
-  for (const lineage& entity : tree.lineages()) {
-    const entity_version* version = &tree.at(entity, record.head().current);
-    for (; version->parent != nullptr && version->number + count > record.head().current;
-         version = version->parent) {
-      if (takes_over_numbers(*version->parent, *version)) return true;
-    }
-  }
-  return false;
-}
-
-/// A number has no claim, so only an audit finds two items that were given the same one by hand.
-void check_numbers(workspace& work, std::size_t migrations) {
-  const auto record = schema_record_of(work);
-  if (record && has_taken_over_numbers(*record, migrations) && audit_shows_broken_upkeep(work))
-    fail(errc::incomplete,
-         "the migration has finished, but the audit of its new sequence has findings; give each "
-         "item that repeats a number a higher one");
-}
-
 outcome run_migrate_up(workspace& work, const migrate_arguments& given) {
   work.require_yes_if_protected("Run its pending migrations?");
   const auto done = migrations_of(work, given).up(executor_of(work), options_of(work, given));
@@ -160,7 +136,6 @@ outcome run_migrate_up(workspace& work, const migrate_arguments& given) {
     report(given.options.canary_percent < 100
                ? "The canary is done. Go on with `migrate up`, or back with `migrate down`."
                : concat("The table is at ", done.back().name, "."));
-    if (given.options.canary_percent >= 100) check_numbers(work, done.size());
   }
   return outcome::success;
 }

@@ -238,9 +238,7 @@ void converted_write::check_undeclared_ciphertexts(const item& stored) const {
     if (held == nullptr || own().field_stored_as(field->stored_name) != nullptr ||
         (before != nullptr && *before == *held))
       continue;
-    within_field(*field, [&] {
-      from_stored_in({own().home(), value_reader(stored)}, *field, value_reader(*held));
-    });
+    check_ciphertext(own().home(), stored, *field);
   }
 }
 

@@ -197,11 +197,6 @@ class upkeep {
     return amount_in(read_fields(entity, value_reader(stored), {&wanted, 1}), field.name);
   }
 
-  static bool was_kept_by_hand(const item_transition& change, const field_model& field) {
-    const field_model* earlier = field_across(*change.target, *change.source, field);
-    return earlier != nullptr && !earlier->is_kept();
-  }
-
   /// Whether the field was a sequence in the item's stored version too, under a parent of this
   /// entity.
   static bool was_numbered_under(const lineage& parent, const item_transition& change,
@@ -259,7 +254,8 @@ class upkeep {
                              : std::max(amount_in(*view.stored, counter),
                                         amount_in(*view.stored, counter_entry(counter)));
     if (number.is_zero() && !field.in_primary_key && change.before &&
-        change.source->mark != change.target->mark && was_kept_by_hand(change, field)) {
+        change.source->mark != change.target->mark &&
+        takes_over_numbers(*change.source, *change.target, field)) {
       // Items that the migration is yet to reach may have any number.
       if (change.after->contains(attribute)) return;
       fail(errc::invalid_value, "other items have numbers already, so give this one its own",

@@ -98,6 +98,13 @@ value from_stored_in(const item_binding& holder, const field_spec& field,
   return is_sealed ? decrypt(holder, field, stored) : from_stored(field, stored);
 }
 
+bool check_ciphertext(const table& home, const item& stored, const field_spec& field) {
+  const value* held = find(stored, field.stored_name);
+  if (held == nullptr || held->is_null()) return false;
+  within_field(field, [&] { decrypt({home, value_reader(stored)}, field, value_reader(*held)); });
+  return true;
+}
+
 bool is_under_current_key(const value& stored) {
   return stored.type() == value_type::binary &&
          as_text(stored.as_binary())

@@ -25,6 +25,9 @@ value to_stored_in(const item_binding& holder, const field_spec& field, const va
 value from_stored_in(const item_binding& holder, const field_spec& field,
                      const value_reader& stored);
 
+/// Returns whether the item has a value in this encrypted field. Throws if that does not open.
+bool check_ciphertext(const table& home, const item& stored, const field_spec& field);
+
 /// Whether the stored value is a ciphertext under the key that now encrypts.
 bool is_under_current_key(const value& stored);
 /// Encrypts the field again, if `stored` has it. Its value was encrypted for the item `earlier`.

@@ -64,7 +64,7 @@ aws_settings::aws_settings(std::string profile_in_code)
 
 void aws_settings::load(const std::string& path, bool is_config) {
   std::string content = read_file(path).value_or("");
-  if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
+  if (content.starts_with(byte_order_mark)) content.erase(0, byte_order_mark.size());
   std::istringstream lines(content);
   aws_section* current = nullptr;
   std::string parent;

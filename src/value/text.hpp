@@ -11,6 +11,8 @@
 
 namespace monotable::detail {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

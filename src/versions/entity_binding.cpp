@@ -75,6 +75,7 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
     reads_directly_ = reads_directly_ && has(readable_marks_, std::string_view(other->mark));
     are_items_moving_ = are_items_moving_ || any_link_between(*version_, *other, moves_items);
     is_related_ = is_related_ || other->model().is_related();
+    has_unfilled_counters_ = has_unfilled_counters_ || takes_over_numbers(*other, target_);
   }
   const auto writes_all_of = [this](const entity_version& other) {
     const bool keeps_old_rules =
@@ -227,12 +228,6 @@ void entity_binding::check_declares_encryption() const {
            field.name);
     }
   }
-}
-
-bool entity_binding::has_unfilled_counters() const {
-  return std::ranges::any_of(possible_, [this](const entity_version* other) {
-    return takes_over_numbers(*other, target_);
-  });
 }
 
 bool entity_binding::expects_mark(std::string_view mark) const {

@@ -51,7 +51,7 @@ class entity_binding {
   [[nodiscard]] bool are_items_moving() const { return are_items_moving_; }
 
   /// Whether an item may have a number of its own in a field that has become a sequence.
-  [[nodiscard]] bool has_unfilled_counters() const;
+  [[nodiscard]] bool has_unfilled_counters() const { return has_unfilled_counters_; }
 
   /// Whether this head allows for items with the mark.
   [[nodiscard]] bool expects_mark(std::string_view mark) const;
@@ -105,6 +105,7 @@ class entity_binding {
   bool is_settled_ = true;
   bool are_items_moving_ = false;
   bool is_related_ = false;
+  bool has_unfilled_counters_ = false;
 };
 
 /// A table's record, as one reading of its head found it. Any thread may use it.

@@ -53,11 +53,16 @@ bool records_condition_of(const table_version& table, const field_spec& tally) {
   return false;
 }
 
+bool takes_over_numbers(const entity_version& from, const entity_version& to,
+                        const field_model& field) {
+  if (field.upkeep != field_upkeep::sequence) return false;
+  const field_model* earlier = field_across(to, from, field);
+  return earlier != nullptr && !earlier->is_kept();
+}
+
 bool takes_over_numbers(const entity_version& from, const entity_version& to) {
   return std::ranges::any_of(to.model().fields, [&](const field_model& field) {
-    if (field.upkeep != field_upkeep::sequence) return false;
-    const field_model* earlier = field_across(to, from, field);
-    return earlier != nullptr && !earlier->is_kept();
+    return takes_over_numbers(from, to, field);
   });
 }
 

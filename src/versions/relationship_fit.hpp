@@ -13,7 +13,10 @@ namespace monotable::detail {
 std::vector<std::string_view> unrecorded_relationships(const entity_model& own,
                                                        const entity_model& recorded);
 
-/// Whether a field that `from` keeps by hand is a sequence in `to`.
+/// Whether this field of `to` is a sequence, and `from` keeps it by hand.
+bool takes_over_numbers(const entity_version& from, const entity_version& to,
+                        const field_model& field);
+/// Whether any is.
 bool takes_over_numbers(const entity_version& from, const entity_version& to);
 
 /// The field of `to` that a field of `from` lives on as. Null if there is none.

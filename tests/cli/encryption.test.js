@@ -239,3 +239,29 @@ testInFolder("a value that `migrate down` left behind moves with its item", asyn
   migrate(project, withNote.replace("P#", "Q#"));
   assert.equal(project.items("get", "Person", "id=a")[0].note, "secret");
 });
+
+testInFolder("a row's null does not pass for clearing its sealed value", async (project) => {
+  await start(project, schema(encrypted));
+  project.ok("export", "out");
+  const edited = { ...JSON.parse(project.read("out/Person.jsonl")), scores: null };
+  const file = project.write("rows.jsonl", JSON.stringify(edited));
+  project.fails(/scores: the row has null here/, "import", "Person", file, "--overwrite");
+});
+
+testInFolder("whole items need the table's keyring, and not only their own", async (project) => {
+  await start(project, schema(encrypted));
+  project.ok("keyring", "new", "other.json");
+  project.env.MONOTABLE_KEYRING = "other.json";
+  const other = ["--table", "Other"];
+  project.ok(...other, "table", "create");
+  project.ok(...other, "create", "Person", '{"id": "b", "ssn": "secret-2"}');
+  const file = project.write(
+    "b.json",
+    project.ok(...other, "get", "Person", "id=b", "--raw").stdout,
+  );
+  const before = await stored(project);
+  project.fails(/nothing was written: .*another keyring/, "import", file);
+  assert.deepEqual(await stored(project), before);
+  project.env.MONOTABLE_KEYRING = "keys.json";
+  project.fails(/rows are bad/, "import", file, "--dry-run");
+});

@@ -223,6 +223,27 @@ testOnTable("a spreadsheet's line of totals does not become an item", (project) 
   project.ok("import", "Order", rows(5));
 });
 
+testOnTable("a rule, or a header in another case, does not become an item", (project) => {
+  const rows = (...lines) => project.write("rows.csv", ["customer_id|name", ...lines].join("\n"));
+  project.fails(/line 3: .*a rule or the header/, "import", "Customer", rows("a|A", "--|--"));
+  project.fails(
+    /line 3: .*the header again/,
+    "import",
+    "Customer",
+    rows("a|A", "Customer ID|Name"),
+  );
+  project.ok("import", "Customer", rows("---+---", "a|A", '"--"|"--"'));
+  const names = project.items("scan", "Customer").map((one) => one.name);
+  assert.deepEqual(names.sort(), ["--", "A"]);
+});
+
+testOnTable("a spreadsheet's text formula is its text, and a rounded number is bad", (project) => {
+  const rows = (age) => project.write("rows.csv", `customer_id,name,age\n="007",'="x",${age}\n`);
+  project.fails(/line 2, column age: .*rounded/, "import", "Customer", rows("1.23457E+15"));
+  project.ok("import", "Customer", rows(30));
+  assert.equal(project.items("get", "Customer", "customer_id=007")[0].name, '="x"');
+});
+
 testOnTable("a fault in a JSON array is named by its line", (project) => {
   const file = project.write("rows.json", '[\n{"customer_id": "c1", "total": 1},\n]');
   project.fails(/line 3: the text is not well-formed/, "import", "Order", file);

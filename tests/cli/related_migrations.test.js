@@ -149,16 +149,41 @@ testWith(family("", "n: int"), "numbers kept by hand do not repeat unnoticed", (
   project.ok("migrate", "up", "--yes", "--canary", "1");
   const unnumbered = JSON.stringify({ p: "a", c: "3", n: 0 });
   project.fails(/index_not_ready/, "--schema", "old.yaml", "create", "Child", unnumbered);
-  assert.match(project.fails(/repeats a number/, "migrate", "up", "--yes").stdout, /n is 1, as in/);
-  project.ok("update", "Child", "c=2", "--set", "n=2");
+  for (let run = 0; run < 2; run++) project.fails(/n is 1, as in/, "migrate", "up", "--yes");
+  project.ok("--schema", "old.yaml", "update", "Child", "c=2", "--set", "n=2");
+  project.ok("migrate", "up", "--yes");
+  assert.equal(project.create("Child", { p: "a", c: "3" }).n, 3);
   project.ok("audit");
 });
 
-testWith(numbered, "an audit finds a number that two children have", (project) => {
+testWith(numbered, "an import fails if a stored child has a row's number", (project) => {
   project.create("Parent", { p: "a" });
   project.create("Child", { p: "a", c: "1" });
-  project.ok("import", "Child", project.write("rows.csv", "p,c,n\na,2,1\n"));
-  assert.match(project.fails(/duplicate_value/, "audit").stdout, /n is 1, as in/);
+  const rows = (n) => project.write("rows.csv", `p,c,n\na,2,${n}\n`);
+  assert.match(project.fails(/keeps its number/, "import", "Child", rows(1)).stdout, /n is 1, as/);
+  project.fails(/duplicate_value/, "audit");
+  project.ok("import", "Child", rows(2), "--overwrite");
+});
+
+const sharedCounter = `monotable: 1
+table: {name: Shop, key: [pk, sk]}
+entities:
+  Repo: {key: ["R#{r}", R], fields: {r: string, last: int}}
+${["Issue", "Pull"]
+  .map(
+    (name) => `  ${name}:
+    key: ["R#{r}", "${name}#{n:04}"]
+    links: {up: {to: Repo, by: [r]}}
+    fields: {r: string, n: {type: int, sequence: up.last}}
+`,
+  )
+  .join("")}`;
+
+testWith(sharedCounter, "so it does if another entity has the number in its key", (project) => {
+  project.create("Repo", { r: "a" });
+  project.create("Issue", { r: "a" });
+  project.ok("import", "Pull", project.write("rows.csv", "r,n\na,2\n"));
+  project.fails(/keeps its number/, "import", "Pull", project.write("rows.csv", "r,n\na,1\n"));
 });
 
 testWith(numbered, "a migration cannot give a child a number that is past", (project) => {

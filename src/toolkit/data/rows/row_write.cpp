@@ -123,6 +123,11 @@ class form_restorer {
         own ? std::move(own.mapped()) : take_other(field.stored_name);
     if (!sealed || !(typed.is_null() || typed == value("") || is_implied_container(field, typed)))
       return;
+    if (has(row_.given_as_null, &field)) {
+      fail(errc::invalid_command,
+           concat("the row has null here, but ", stored_column(entity_),
+                  " has the encrypted value; remove the one that you do not mean"));
+    }
     item key_fields;
     for (const field_model* part : entity_.key_fields)
       key_fields.emplace(part->name, as_read_back(*part, row_.fields[part->position]));

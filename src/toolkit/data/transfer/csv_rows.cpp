@@ -19,7 +19,17 @@
 namespace monotable::toolkit::data {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+/// Whether the line only draws a rule between rows, as in `---|---` or `====+====`.
+bool is_rule(std::string_view line, char separator) {
+  return (line.contains("--") || line.contains("==")) &&
+         line.find_first_not_of(std::string("-=+:| \r\n") + separator) == std::string_view::npos;
+}
+
+/// People write `="007"` to keep a spreadsheet from dropping the zeros.
+std::string_view without_text_formula(std::string_view cell) {
+  const bool is_formula = cell.starts_with("=\"") && cell.find('"', 2) == cell.size() - 1;
+  return is_formula ? cell.substr(2, cell.size() - 3) : cell;
+}
 
 class csv_rows final : public row_source {
  public:
@@ -56,6 +66,9 @@ class csv_rows final : public row_source {
         ++repeated_headers_;
         continue;
       }
+      const bool is_under_header = lines_.number() == layout_.header_line + 1;
+      is_rule_ = !splitter_.is_inside_record() && is_rule(*line, layout_.separator);
+      if (is_rule_ && is_under_header && width_ > 1) continue;
       if (!splitter_.feed(*line)) continue;
       if (is_ambiguous_row()) return true;
       if (is_empty_row()) continue;
@@ -73,8 +86,8 @@ class csv_rows final : public row_source {
     const auto cells = splitter_.cells();
     if (is_ambiguous_row()) {
       fail(errc::invalid_value,
-           "this could be a value, or a blank line or the header again; put it in quotes, or "
-           "remove it");
+           "this could be a value, or a blank line, a rule or the header again; put it in quotes, "
+           "or remove it");
     }
     const bool has_extra = cells.size() > width_ &&
                            std::ranges::any_of(cells.subspan(width_), [](const csv_cell& cell) {
@@ -147,8 +160,18 @@ class csv_rows final : public row_source {
            std::ranges::equal(splitter_.cells(), columns_, {}, &csv_cell::text, &column::title);
   }
 
-  /// Where the only column is text, spaces and the column's own name are values like any other.
+  /// Whether it is the header in another case or spacing, as a file from elsewhere may have it.
+  [[nodiscard]] bool is_loosely_header() const {
+    const auto is_alike = [](const csv_cell& cell, const column& heading) {
+      return loose_name(cell.text) == loose_name(heading.title);
+    };
+    return width_ > 1 && !splitter_.has_quotes() && !is_like_header() && !is_empty_row() &&
+           std::ranges::equal(splitter_.cells(), columns_, is_alike);
+  }
+
   [[nodiscard]] bool is_ambiguous_row() const {
+    if (is_rule_ || is_loosely_header()) return true;
+    // Where the only column is text, spaces and the column's own name are values like any other.
     const field_model* first = columns_.front().field;
     if (width_ != 1 || first == nullptr || first->kind != field_kind::string) return false;
     return is_like_header() || (is_empty_row() && !splitter_.cells().front().text.empty());
@@ -239,7 +262,7 @@ class csv_rows final : public row_source {
     }
     if (options_.null_text && cell.text == *options_.null_text) return;
     if (has_no_value(*field, cell)) return;
-    const std::string_view text = unescaped(cell.text);
+    const std::string_view text = unescaped(stored_ ? cell.text : without_text_formula(cell.text));
     out.fields[field->position] =
         heading.is_formatted ? from_formatted_cell(*field, text) : value_of(*field->type, text);
   }
@@ -299,6 +322,7 @@ class csv_rows final : public row_source {
   /// How many columns there are, up to the last that has a name.
   std::size_t width_ = 0;
   bool has_text_above_header_ = false;
+  bool is_rule_ = false;
   /// How the header looks where a file that starts with a byte order mark was joined on.
   std::optional<std::string> marked_header_;
   std::size_t repeated_headers_ = 0;

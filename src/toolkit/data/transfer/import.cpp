@@ -217,10 +217,9 @@ void importer::check_once() {
       if (row.fields) {
         check_numbering(*row.fields);
         keys.append_range(numbers_taken(*row.fields, source->line()));
+        if (options_.survey != nullptr) options_.survey->add(*row.fields);
       } else if (options_.survey != nullptr) {
-        options_.survey->add(row.whole);
-        // An export's unmatched items go back as they were, even if they are damaged.
-        if (options_.origin == write_origin::file) options_.survey->check_ciphertexts(row.whole);
+        options_.survey->add(row.whole, options_.origin);
       }
       const write_spec write = command_for(std::move(row));
       if (options_.tenant) check_for_tenant(&write, *options_.tenant);

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "toolkit/data/transfer/import_survey.hpp"
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/data/transfer/row_ids.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
-#include "toolkit/data/transfer/whole_items.hpp"
 
 namespace monotable::toolkit::data {
 
@@ -27,8 +27,8 @@ struct import_options {
   write_origin origin = write_origin::file;
   /// If it is set, a row of any other tenant is a bad one.
   std::optional<std::string> tenant{};
-  /// It is shown each item of DynamoDB JSON during the check.
-  whole_item_survey* survey = nullptr;
+  /// It is shown each row or item during the check.
+  import_survey* survey = nullptr;
 };
 
 /// Rows that were not imported: how many, and the first of them.

@@ -75,7 +75,7 @@ class auditor {
                  .version = version_}) {
     if (tree_ == nullptr || !tree_->has_links()) return;
     ledgers_.emplace(call, home, options, sweep_);
-    numbers_.emplace(home, options, sweep_);
+    numbers_.emplace(home, table_version{tree_, version_}, sweep_, options.on_finding);
   }
 
   task<audit_totals> run() {

@@ -10,12 +10,6 @@
 
 namespace monotable::toolkit::operate {
 
-number_audit::number_audit(const table& home, const audit_options& options, table_sweep& sweep)
-    : home_(home),
-      options_(options),
-      sweep_(sweep),
-      table_{options.record->tree().get(), options.record->head().current} {}
-
 std::vector<number_audit::numbered> number_audit::numbers_of(const item& stored) const {
   const auto found = find_versions(table_.tree, table_.number, value_reader(stored));
   if (!found || found->is_behind()) return {};
@@ -25,7 +19,7 @@ std::vector<number_audit::numbered> number_audit::numbers_of(const item& stored)
   for (const contribution& one : readable_contributions(table_, child, stored)) {
     for (const field_model* field : one.link->sequences) {
       const decimal number = amount_in(stored, field->stored_name);
-      if (field->in_primary_key || number.is_zero()) continue;
+      if (number.is_zero()) continue;
       numbers.push_back({&child, field, number,
                          concat(number.to_string(), " ", names_followed_by(*field).field, " ",
                                 identity_of(home_, value_reader(one.key)))});
@@ -52,16 +46,28 @@ task<> number_audit::conclude() {
       const item key = table_key_of(home_, stored);
       const auto [first, is_first] = first_holders.try_emplace(one.identity, key);
       if (is_first) continue;
-      options_.on_finding({finding::kind::duplicate_value, one.child, key,
-                           concat(one.field->name, " is ", one.number.to_string(), ", as in ",
-                                  to_string(first->second), " under the same parent")});
+      on_finding_({finding::kind::duplicate_value, one.child, key,
+                   concat(one.field->name, " is ", one.number.to_string(), ", as in ",
+                          to_string(first->second), " under the same parent")});
     }
   };
+  const task<> scanning =
+      scan([&](const std::vector<item>& items) { std::ranges::for_each(items, look_at); });
+  co_await scanning;
+}
+
+task<> number_audit::run() {
+  const task<> scanning = scan([this](const std::vector<item>& items) { add(items); });
+  co_await scanning;
+  co_await conclude();
+}
+
+task<> number_audit::scan(std::function<void(const std::vector<item>&)> take_page) {
   const auto scan_segment = [&](std::size_t segment) -> task<> {
     for (table_sweep::page page;;) {
       const item start = std::move(page.next);
       page = co_await sweep_.scan(segment, start);
-      std::ranges::for_each(page.items, look_at);
+      take_page(page.items);
       if (page.next.empty()) break;
     }
   };

@@ -8,16 +8,20 @@
 namespace monotable::toolkit::operate {
 
 /// Finds children of one parent that have the same number of a sequence, as an import or code that
-/// numbers by hand can leave. It keeps 8 bytes for each number that is no part of a key.
+/// numbers by hand can leave. It keeps 8 bytes for each number.
 class number_audit {
  public:
-  /// It borrows its arguments. The options must have a record.
-  number_audit(const table& home, const audit_options& options, table_sweep& sweep);
+  /// It borrows the table, the tree and the sweep.
+  number_audit(const table& home, table_version version, table_sweep& sweep,
+               std::function<void(const finding&)> on_finding)
+      : home_(home), table_(version), sweep_(sweep), on_finding_(std::move(on_finding)) {}
 
   /// Takes in a page of the audit's scan.
   void add(const std::vector<item>& items);
   /// Reports the repeats, after a further scan for them if there seem to be any.
   task<> conclude();
+  /// The whole audit, with a scan of its own.
+  task<> run();
 
  private:
   struct numbered {
@@ -30,10 +34,12 @@ class number_audit {
 
   [[nodiscard]] std::vector<numbered> numbers_of(const item& stored) const;
 
+  task<> scan(std::function<void(const std::vector<item>&)> take_page);
+
   const table& home_;
-  const audit_options& options_;
-  table_sweep& sweep_;
   table_version table_;
+  table_sweep& sweep_;
+  std::function<void(const finding&)> on_finding_;
   std::deque<std::size_t> hashes_;
 };
 

@@ -7,6 +7,7 @@
 #include "operation/keyring_access.hpp"
 #include "operation/scan_segments.hpp"
 #include "schema/keyring.hpp"
+#include "toolkit/operate/audit/number_audit.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
 #include "toolkit/operate/migrate/head_phases.hpp"
 #include "toolkit/operate/migrate/item_steps.hpp"
@@ -15,6 +16,7 @@
 #include "toolkit/operate/rewrite/claim_review.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
 #include "value/attempt.hpp"
+#include "versions/relationship_fit.hpp"
 
 namespace monotable::toolkit::operate {
 namespace {
@@ -234,6 +236,8 @@ class migration_run {
       co_await save_history(std::vector<write_action>());
       co_await catch_up_after_code();
     }
+    if (report_.faults == 0 && is_whole && !options_.dry_run && makes_sequence_of_numbers())
+      co_await fault_repeated_numbers();
     report_.used = call_.used;
     if (options_.on_end) options_.on_end(report_);
     if (report_.faults > 0) {
@@ -243,6 +247,26 @@ class migration_run {
                   way_ == direction::up ? "down" : "up", "`. The first is ", first_fault_));
     }
     state.done = state.goal = goal;
+  }
+
+  [[nodiscard]] bool makes_sequence_of_numbers() const {
+    return std::ranges::any_of(tree_->lineages(), [&](const lineage& entity) {
+      return std::ranges::any_of(head_.present, [&](std::size_t version) {
+        return takes_over_numbers(tree_->at(entity, version),
+                                  tree_->at(entity, per_item().target()));
+      });
+    });
+  }
+
+  /// A number has no claim, so only a further scan finds two items that were given the same one.
+  task<> fault_repeated_numbers() {
+    table_sweep sweep(call_, home_, steps_.target().entities,
+                      {options_.segments, {options_.concurrency, options_.units_per_second}}, {});
+    number_audit numbers(home_, {tree_.get(), per_item().target()}, sweep,
+                         [this](const finding& found) {
+                           note_fault(found.key, {errc::invalid_value, found.detail});
+                         });
+    co_await numbers.run();
   }
 
   task<> finish(bool is_canary) {

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "toolkit/support/files/files.hpp"
+#include "value/text.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::toolkit::support {
@@ -98,7 +99,7 @@ std::optional<std::string_view> line_reader::next() {
                       ? "; name its encoding with --encoding, such as windows-1252 or utf-16"
                       : ""));
   }
-  if (line.starts_with("\xEF\xBB\xBF") && first) line.remove_prefix(3);
+  if (line.starts_with(byte_order_mark) && first) line.remove_prefix(byte_order_mark.size());
   ++number_;
   return line;
 }

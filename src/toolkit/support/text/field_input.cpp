@@ -32,6 +32,10 @@ value scalar_from(const type_spec& type, std::string_view text, conventions& fil
     return read_time_text(text, file, time_decimals(type.time_precision));
   if (type.kind == field_kind::binary) return read_binary(text, file);
   value number = read_number(text, file);
+  if (type.kind == field_kind::integer && !file.strict_numbers && text.contains("E+"))
+    fail(errc::invalid_value,
+         "a spreadsheet writes a long number with E+ when it has rounded it; save the file with "
+         "all of the digits");
   check_value(type, number);
   return number;
 }
@@ -123,7 +127,10 @@ void value_record::assign(item object, conventions& file) {
       continue;
     }
     const field_model& field = field_called(entity_, member.first);
-    if (member.second.is_null()) continue;
+    if (member.second.is_null()) {
+      given_as_null.push_back(&field);
+      continue;
+    }
     if (!fields[field.position].is_null())
       fail(errc::invalid_value, "the field is given twice", field.name);
     fields[field.position] = within_field(

@@ -45,6 +45,8 @@ class value_record final : public record {
   void write(std::size_t field, value_writer& out) const override { out.write(fields[field]); }
 
   list fields;
+  /// Those that a JSON object has as null, and does not just leave out.
+  std::vector<const field_model*> given_as_null;
   /// The text of `_stored`, or empty.
   std::string stored_forms;
 

@@ -13,6 +13,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "value/text.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::toolkit::support {
@@ -51,7 +52,7 @@ std::string_view remark_of(std::string_view line) {
 class tree_builder final : public YAML::EventHandler {
  public:
   explicit tree_builder(std::string_view text) : unread_(text) {
-    if (unread_.starts_with("\xEF\xBB\xBF")) unread_.remove_prefix(3);
+    if (unread_.starts_with(byte_order_mark)) unread_.remove_prefix(byte_order_mark.size());
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {

@@ -1,0 +1,82 @@
+#include "toolkit/data/transfer/import_survey.hpp"
+
+#include <algorithm>
+
+#include "monotable/detail/value/value_helpers.hpp"
+#include "schema/encryption.hpp"
+#include "schema/item_reading.hpp"
+#include "schema/related_entities.hpp"
+
+namespace monotable::toolkit::data {
+namespace {
+
+bool has_other_items(const entity_model& entity) {
+  return !entity.uniques.empty() || entity.is_related();
+}
+
+}  // namespace
+
+void import_survey::add(const item& whole, write_origin origin) {
+  const value_reader stored(whole);
+  const entity_model* own = record_ && !is_remnant(stored) ? add_by_record(stored) : nullptr;
+  for (const entity_model* entity : schema_.entities) {
+    if (!belongs_to(*entity, stored)) continue;
+    if (has_other_items(*entity)) needs_audit = true;
+    if (!record_ && mark_of(stored).empty()) own = entity;
+  }
+  if (own == nullptr || origin != write_origin::file) return;
+  for (const field_model* field : own->encrypted) {
+    if (check_ciphertext(own->home(), whole, *field)) has_ciphertexts = true;
+  }
+}
+
+const entity_model* import_survey::add_by_record(const value_reader& stored) {
+  const version_tree& tree = *record_->tree();
+  for (const lineage& entity : tree.lineages()) {
+    const entity_version* version = entity.version_of(stored);
+    if (version == nullptr) continue;
+    const entity_version& current = tree.at(entity, record_->head().current);
+    if (has_other_items(current.model()) || version->mark != current.mark) needs_audit = true;
+    if (std::ranges::contains(current.model().fields, field_upkeep::counter, &field_model::upkeep))
+      has_counters = true;
+    const auto changes_reading = [](const version_link& link) { return link.changes_reading(); };
+    if (mark_of(stored).empty() && any_link_between(*version, current, changes_reading))
+      ++taken_for_older;
+    return &version->model();
+  }
+  if (!mark_of(stored).empty()) {
+    fail(errc::invalid_value,
+         "it is marked as of a schema version that this table does not have; export it again with "
+         "a schema file that has its entity");
+  }
+  return nullptr;
+}
+
+void import_survey::add(const value_record& row) {
+  for (const link_model& link : row.entity().links) {
+    for (const field_model* number : link.sequences) {
+      if (needs_audit || !row.has(number->position) || row.fields[number->position] == value(0))
+        continue;
+      needs_audit = !key_guards_number(row.entity(), link, *number);
+    }
+  }
+}
+
+bool import_survey::key_guards_number(const entity_model& entity, const link_model& link,
+                                      const field_model& number) const {
+  const auto tells_number = [&](const field_model* part) {
+    return part == &number || has(link.by, part);
+  };
+  if (!number.in_primary_key || !std::ranges::all_of(entity.key_fields, tells_number)) return false;
+  const auto shares_counter = [&](const field_model* other) {
+    return other != &number && names_followed_by(*other).field == names_followed_by(number).field;
+  };
+  return std::ranges::none_of(schema_.entities, [&](const entity_model* child) {
+    return std::ranges::any_of(child->links, [&](const link_model& other) {
+      return other.spec->to == link.spec->to &&
+             std::ranges::any_of(other.sequences, shares_counter);
+    });
+  });
+}
+
+}  // namespace monotable::toolkit::data

@@ -1,0 +1,48 @@
+#pragma once
+
+// Items in DynamoDB JSON are written as they are, and rows keep the numbers of their sequences, so
+// the library's rules do not cover them. This works out what could go wrong with that.
+
+#include <memory>
+
+#include "toolkit/schema/file/schema_file.hpp"
+#include "toolkit/support/text/field_input.hpp"
+#include "versions/entity_binding.hpp"
+
+namespace monotable::toolkit::data {
+
+class import_survey {
+ public:
+  /// It borrows the schema. `record` is the destination's, or null if that has none.
+  import_survey(const schema_file& schema, std::shared_ptr<const schema_record> record)
+      : schema_(schema), record_(std::move(record)) {}
+
+  /// Throws for an item whose mark the table does not know. It could be neither changed nor erased,
+  /// and would hold none of its unique values. Throws too for a field that does not open under the
+  /// thread's keyring, unless it is an export's: those go back as they were, even if damaged.
+  void add(const item& whole, write_origin origin);
+  void add(const value_record& row);
+
+  /// Whether any whole item has a unique field or a relationship, or is of an older version, or any
+  /// row has a number that a stored item may have too.
+  bool needs_audit = false;
+  /// Whether any item holds the counter of a sequence, which an older copy would set back.
+  bool has_counters = false;
+  /// Whether the keyring opened any item's field, and so must be the table's.
+  bool has_ciphertexts = false;
+  /// The items with no mark that the table would take for ones from before a migration, and
+  /// convert. One from a table that was created after that migration has no mark either.
+  std::size_t taken_for_older = 0;
+
+ private:
+  /// Returns the item's entity in its own version, or null if the record has none for it.
+  const entity_model* add_by_record(const value_reader& stored);
+  /// Whether the row's key alone keeps other items from having its number.
+  [[nodiscard]] bool key_guards_number(const entity_model& entity, const link_model& link,
+                                       const field_model& number) const;
+
+  const schema_file& schema_;
+  std::shared_ptr<const schema_record> record_;
+};
+
+}  // namespace monotable::toolkit::data
