@@ -105,7 +105,7 @@ run_shared() {
   need "${clang_packages[@]}"
   configure shared "${with_clang[@]}" -DCMAKE_UNITY_BUILD=OFF -DBUILD_SHARED_LIBS=ON -DMONOTABLE_WERROR=ON \
     -DMONOTABLE_PRECOMPILE=ON -DCMAKE_SHARED_LINKER_FLAGS=-Wl,--no-undefined
-  build shared --target shop monotable_cli
+  nice -n 19 cmake --build build/shared -j "$(nproc)" --target shop monotable_cli
   build/shared/examples/shop >/dev/null
   bash examples/command-line/tour.sh build/shared/monotable >/dev/null
 }
@@ -121,7 +121,7 @@ run_sanitize() {
   build address --target {unit,engine,guarantees,client,toolkit,simulation}_tests monotable_cli
   # These mostly compile, wait, or repeat what other tests run.
   local skipped='Histories.GoWrong|cli.(migrate.*|versions|docs|deploy|adopted_stack|local_engine|watch|selftest|environments|fill)$'
-  skipped+='|cli.(relat.*|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
+  skipped+='|cli.(relat.*|link_migrations|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
   skipped+='|Design.CostsNoMore|LiveBackfill.Multiplies|UnderFaults'
   MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=8 \
     run_ctest address -LE 'package|compile|examples' -E "$skipped"

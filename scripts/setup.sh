@@ -25,8 +25,10 @@ need() {
   fi
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   echo "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  # CI runs two commands at once, and apt fails where it could wait.
+  mkdir -p "$root/build"
+  flock "$root/build/apt.lock" "${as_root[@]}" apt-get update -qq
+  flock "$root/build/apt.lock" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 

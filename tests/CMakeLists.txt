@@ -43,24 +43,7 @@ target_compile_definitions(toolkit_tests PRIVATE EVERYTHING_SCHEMA="${CMAKE_CURR
 target_compile_definitions(toolkit_tests PRIVATE MONOTABLE_COMMAND="$<TARGET_FILE:monotable_cli>")
 monotable_generate_cpp(toolkit_tests SCHEMA toolkit/everything.yaml HEADER everything.hpp NAMESPACE every)
 
-file(GLOB command_tests CONFIGURE_DEPENDS cli/*.test.js)
-foreach(file ${command_tests})
-  get_filename_component(name ${file} NAME_WE)
-  add_test(NAME cli.${name} COMMAND node ${file})
-  set_tests_properties(cli.${name} PROPERTIES
-    LABELS cli TIMEOUT 300 ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
-endforeach()
-
-# These mostly wait for leases. A fresh build has no timings, and would start them last.
-foreach(name versions migrate migrate_steps related_migrations relationships backup encryption)
-  set_tests_properties(cli.${name} PROPERTIES COST 100)
-endforeach()
-
-foreach(name stored commands)
-  add_test(NAME released.${name} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/releases/${name}.test.js)
-  set_tests_properties(released.${name} PROPERTIES
-    LABELS cli TIMEOUT 300 ENVIRONMENT MONOTABLE_PROGRAM=$<TARGET_FILE:monotable_cli>)
-endforeach()
+add_subdirectory(cli)
 
 add_test(NAME example.shop COMMAND shop)
 set_tests_properties(example.shop PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION "The table holds 12 items")
