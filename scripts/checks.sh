@@ -121,7 +121,7 @@ run_sanitize() {
   build address --target {unit,engine,guarantees,client,toolkit,simulation}_tests monotable_cli
   # These mostly compile, wait, or repeat what other tests run.
   local skipped='Histories.GoWrong|cli.(migrate.*|versions|docs|deploy|adopted_stack|local_engine|watch|selftest|environments|fill)$'
-  skipped+='|cli.(relat.*|link_migrations|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
+  skipped+='|cli.(relat.*|link_migrations|sequences|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
   skipped+='|Design.CostsNoMore|LiveBackfill.Multiplies|UnderFaults'
   MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=8 \
     run_ctest address -LE 'package|compile|examples' -E "$skipped"

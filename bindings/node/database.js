@@ -97,16 +97,21 @@ class Database {
     return this.#connection.call(combine(commands.map((one) => one.request)), [...tenants]);
   }
 
-  /** @param {unknown[]} commands @param {Options} [options] */
-  async transaction(commands, options) {
+  /** @param {unknown[]} commands @param {Options} [options] @param {unknown} [extra] */
+  async transaction(commands, options, extra) {
     return withUndefined(
-      await this.#submitTogether(commands, (input) => ({ op: "transaction", input, options })),
+      await this.#submitTogether(commands, (input) => ({
+        op: "transaction",
+        input,
+        options,
+        extra,
+      })),
     );
   }
-  /** @param {unknown[]} commands @param {Options} [options] */
-  async batch(commands, options) {
+  /** @param {unknown[]} commands @param {Options} [options] @param {unknown} [extra] */
+  async batch(commands, options, extra) {
     return withUndefined(
-      await this.#submitTogether(commands, (input) => ({ op: "batch", input, options })),
+      await this.#submitTogether(commands, (input) => ({ op: "batch", input, options, extra })),
     );
   }
   /** @param {unknown} command */

@@ -1,13 +1,13 @@
 // The methods of entities and patterns. Each only says which request it is.
 
 import { setImmediate } from "node:timers/promises";
-import { encode, Encoded, isPlain, Strict } from "./tagged_json.js";
+import { makeModify } from "./modify.js";
+import { encode, Encoded, Strict } from "./tagged_json.js";
 
 /** @import { Options, Request } from "./connection.js" */
 /** @typedef {(request: Request) => any} Submit */
 
 const itemsBetweenPauses = 200;
-const mostEdits = 100;
 
 /** Encodes any number of items, and lets the event loop turn meanwhile. @param {any} items */
 async function encodeMany(items) {
@@ -83,46 +83,19 @@ export function makeItemMethods(submit, name) {
 
 /** @param {Submit} submit @param {string} name */
 export function makeEntity(submit, name) {
-  /** @param {string} mode @returns {(items: unknown, options?: Options) => Promise<number>} */
-  const writeAll = (mode) => async (items, options) =>
-    submit({ op: "write_all", name, mode, input: await encodeMany(items), options });
+  /** @param {string} mode @returns {(items: unknown, options?: Options, extra?: unknown) => Promise<number>} */
+  const writeAll = (mode) => async (items, options, extra) =>
+    submit({ op: "write_all", name, mode, input: await encodeMany(items), options, extra });
 
-  /** @param {unknown} keys @param {Options} [options] */
-  const getAll = async (keys, options) =>
-    withUndefined(await submit({ op: "get_all", name, input: await encodeMany(keys), options }));
-
-  /** @param {unknown} key @param {(item: any) => unknown} change @param {Options} options */
-  async function modify(key, change, options = {}) {
-    const { signal, usage, timeout } = options;
-    const reading = { consistent: true, signal, usage, timeout };
-    for (let attempt = 1; ; attempt++) {
-      const { item, seen } = await submit({
-        op: "get",
-        name,
-        mode: "edit",
-        input: key,
-        options: reading,
-      });
-      const before = encode(item);
-      const returned = await change(item);
-      const edited = isPlain(returned) && encode(item) === before ? returned : item;
-      try {
-        return await submit({
-          op: "modify",
-          name,
-          input: key,
-          edit: { item: edited, seen },
-          options,
-        });
-      } catch (/** @type {any} */ error) {
-        if (error.code !== "stale_revision" || attempt === mostEdits) throw error;
-      }
-    }
-  }
+  /** @param {unknown} keys @param {Options} [options] @param {unknown} [extra] */
+  const getAll = async (keys, options, extra) =>
+    withUndefined(
+      await submit({ op: "get_all", name, input: await encodeMany(keys), options, extra }),
+    );
 
   return {
     ...makeItemMethods(submit, name),
-    modify,
+    modify: makeModify(submit, name),
     getAll,
     putAll: writeAll("put"),
     createAll: writeAll("create"),

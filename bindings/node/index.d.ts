@@ -345,8 +345,8 @@ export interface Commands<T extends EntityTypes> {
   upsert(key: T["key"], options: UpdateOptions<T, T["changeable"]>): Command<undefined>;
   move(key: T["key"], options: UpdateOptions<T, T["changeable"] & T["key"]>): Command<undefined>;
   delete(key: T["key"], options?: WriteOptions<T> & { mustExist?: boolean }): Command<undefined>;
-  /** Requires the item to exist and to pass. */
-  check(key: T["key"], options?: WriteOptions<T>): Command<undefined>;
+  /** Requires the item to pass `when`, and to exist unless `mustExist` is false. */
+  check(key: T["key"], options?: WriteOptions<T> & { mustExist?: boolean }): Command<undefined>;
 }
 
 type Results<List> = {

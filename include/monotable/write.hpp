@@ -210,8 +210,8 @@ class modification {
   explicit modification(detail::item_address address) : address_(std::move(address)) {}
 
   /// Makes the command that reads the item, calls `edit` with a `T&`, and stores the outcome as
-  /// `replace` does. `edit` runs again on the newer item whenever another writer came between, so
-  /// it should have no other effect.
+  /// `replace` does. If `edit` returns a `T`, that is the outcome. `edit` runs again on the newer
+  /// item whenever another writer came between, so it should have no other effect.
   ///
   /// Errors: it gives `not_found` if the item is missing. It gives `invalid_command` if `edit`
   /// changes the primary key, or if the entity has no revision and the item has too many attributes
@@ -225,12 +225,18 @@ class modification {
   /// is the client's own.
   template <class Edit>
   [[nodiscard]] put_command<T> with(Edit edit) const {
+    static_assert(!detail::edits_a_copy<Edit, T>,
+                  "the function of a modify would change only a copy; take the item by reference");
     detail::write_spec spec =
         detail::write_of(detail::write_kind::modify, detail::returning::stored, address_);
     spec.edit = [edit = std::move(edit)](const detail::delivery& found) {
       T object{};
       detail::read_entity(object, found);
-      edit(object);
+      if constexpr (std::is_same_v<decltype(edit(object)), T>) {
+        object = edit(object);
+      } else {
+        edit(object);
+      }
       return detail::make_record(std::move(object));
     };
     return put_command<T>(std::move(spec));

@@ -141,6 +141,14 @@ bool audit_shows_broken_upkeep(workspace& work) {
          outcome::success;
 }
 
+bool audit_shows_repeats(workspace& work) {
+  const auto is_repeat = [](const operate::finding& found) {
+    return found.what == operate::finding::kind::duplicate_value;
+  };
+  return audit_and_report(work, {.record = schema_record_of(work)}, is_repeat).conclude() !=
+         outcome::success;
+}
+
 void add_audit_commands(command_line& line) {
   auto& to = line.keep<audit_arguments>();
   auto& audit =

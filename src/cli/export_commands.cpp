@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <filesystem>
 
@@ -19,6 +18,15 @@ struct export_arguments {
   std::string format;
   data::export_options exporting;
 };
+
+/// A migration may move items from the part that is still to be read to the part that has been.
+void check_no_migration_ran(workspace& work, const schema_record* before) {
+  const std::shared_ptr<const schema_record> after = schema_record_of(work);
+  if (!after || (before != nullptr && before->head().serial == after->head().serial)) return;
+  fail(errc::contention,
+       "a migration began or ended while the table was being read, so rows may be missing; export "
+       "again");
+}
 
 outcome run_export(workspace& work, const export_arguments& given) {
   const schema_file& schema = work.schema();
@@ -49,10 +57,7 @@ outcome run_export(workspace& work, const export_arguments& given) {
   options.source = input.path();
   const std::shared_ptr<runtime> client = options.source.empty() ? work.whole_table() : nullptr;
   if (!client && options.decrypts) work.take_keys();
-  if (options.decrypts) {
-    // Plain values of encrypted fields are for their owner's eyes alone.
-    umask(S_IRWXG | S_IRWXO);
-  }
+  if (options.decrypts) make_new_files_private();
   data::job exporting = work.start_job(true);
   const std::string source = client ? work.table_name() : given.exporting.source;
   const std::shared_ptr<const schema_record> record =
@@ -60,6 +65,7 @@ outcome run_export(workspace& work, const export_arguments& given) {
         return operate::table_records::read(options.source, *schema.home, exporting)
             .schema(*schema.home);
       });
+  if (client) options.check_after_reading = [&] { check_no_migration_ran(work, record.get()); };
   const data::export_counts counts = reading_file(
       source, [&] { return export_table(schema, options, record.get(), client, exporting); });
   std::size_t total = 0;

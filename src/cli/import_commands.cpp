@@ -89,7 +89,8 @@ class whole_import {
                "{} of {} rows are bad, so nothing was written; mend them, or give --skip-bad-rows",
                refused(), total(&data::importer::rows)));
     }
-    runtime* const client = work.given.dry_run ? nullptr : work.client().get();
+    // The search for an earlier run is untyped, which a tenant's client would refuse.
+    runtime* const client = work.given.dry_run ? nullptr : work.whole_table().get();
     before_writing([&] {
       for (named_part& part : parts_) part.rows.choose_ids(client);
     });
@@ -221,6 +222,13 @@ void ask_about_versions(workspace& work, const data::export_summary& exported,
                  ", which changes what stored values mean. Import the values as they are?"));
     }
   }
+  if (survey.has_whole_items &&
+      (survey.has_changed_meaning || !meaning_differs_by(work, {}).empty())) {
+    work.require_yes(
+        "A migration has changed what stored values mean, and only the table that an item comes "
+        "from can tell by its version mark whether it was converted. Are these items from this "
+        "table, or from a copy of it?");
+  }
   if (survey.taken_for_older > 0) {
     work.require_yes(concat(
         "The table would take ", count_of(survey.taken_for_older, "item"),
@@ -275,12 +283,18 @@ outcome run_import(workspace& work, const import_arguments& given) {
         "keep the higher counter. Overwrite with whole items?");
   }
   rows.finish(survey);
-  if (survey.needs_audit && !work.given.dry_run && audit_shows_broken_upkeep(work)) {
-    fail(errc::incomplete,
-         "all items are there, but the audit has findings, since DynamoDB JSON is written as it "
-         "is and a row keeps its number. Give each orphan its parent, change each value or number "
-         "that repeats, and run `audit --repair` for the rest");
+  if (work.given.dry_run) return outcome::success;
+  if (survey.needs_audit && audit_shows_broken_upkeep(work)) {
+    fail(
+        errc::incomplete,
+        "all items are there, but the audit has findings, since DynamoDB JSON is written as it is. "
+        "Give each orphan its parent, change each value that repeats, and run `audit --repair` for "
+        "the rest");
   }
+  if (!survey.needs_audit && survey.may_repeat_numbers && audit_shows_repeats(work))
+    fail(errc::incomplete,
+         "all rows are there, but a row keeps its number, and some now repeat; give those items "
+         "higher ones");
   return outcome::success;
 }
 

@@ -8,6 +8,7 @@
 #include "toolkit/data/changes/change_text.hpp"
 #include "toolkit/data/changes/checkpoint_file.hpp"
 #include "toolkit/data/transfer/table_writer.hpp"
+#include "toolkit/support/files/files.hpp"
 #include "value/attempt.hpp"
 
 namespace monotable::cli {
@@ -81,6 +82,7 @@ class watcher final : public change_sink {
                                                     std::move(names));
     }
     require_local_path(given_.folder);
+    if (given_.decrypts) make_new_files_private();
     auto files = std::make_unique<data::change_files>(given_.folder, names);
     if (!given_.checkpoint.empty() && files->includes(given_.checkpoint))
       fail(errc::invalid_command,

@@ -183,7 +183,9 @@ class read_run {
   }
 
   [[nodiscard]] cursor_codec codec() const {
-    return {plan_.fingerprint(), plan_.position_attributes(), streams_.size(),
+    // A query names its tenant in its key, but the scans of two tenants look alike.
+    const std::string tenant = spec_.is_scan ? call_.tenant.value_or("") : "";
+    return {plan_.fingerprint() + tenant, plan_.position_attributes(), streams_.size(),
             call_.settings.cursor_secrets, buckets_.has_value()};
   }
 

@@ -360,7 +360,6 @@ std::shared_ptr<item_transition> converted_write::transition_to(const std::optio
                       .passed_on_attributes = passed_on_,
                       .keeps_numbers = spec_.origin != write_origin::caller || !has_sequence,
                       .has_unfilled_counters = binding_.has_unfilled_counters(),
-                      .is_rewrite = spec_.kind == write_kind::rewrite,
                       .may_outlive_parents = spec_.origin == write_origin::exported_table});
 }
 

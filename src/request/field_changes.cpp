@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
@@ -18,6 +19,12 @@ namespace {
 
 bool is_arithmetic(const operand& term) {
   return term.type() == operand::kind::sum || term.type() == operand::kind::difference;
+}
+
+/// The largest float is still itself after any smaller number has been added.
+bool can_overflow_float(const operand& term) {
+  return term.type() == operand::kind::literal &&
+         std::abs(term.literal().as_number().to_double()) > 1e30;
 }
 
 format format_at(const resolved_path& place) {
@@ -62,6 +69,11 @@ class action_resolver {
           .clause = action.clause, .target = target_.place, .custom = action.custom};
     if (!action.argument) return removal();
     const operand& argument = *action.argument;
+    const bool has_default_members =
+        !target_.place.is_nested() && is_set_with_default(*target_.field);
+    if (has_default_members && action.clause != update_clause::add &&
+        (action.clause != update_clause::set || argument.type() != operand::kind::literal))
+      change_.remote = false;
     if (action.clause != update_clause::set) take_null_as_absent(target_);
     if (argument.type() != operand::kind::literal) {
       const operand source = resolve_source(argument, nullptr);
@@ -73,6 +85,7 @@ class action_resolver {
       if (is_empty_set(plain)) return std::nullopt;
       return update_action{action.clause, target_.place, checked(plain)};
     }
+    if (has_default_members && is_empty_set(plain)) fail_on_emptied_set();
     const bool whole_field = !target_.place.is_nested();
     const bool means_absent =
         is_empty_set(plain) ||
@@ -192,9 +205,10 @@ class action_resolver {
   /// path plus a number; any other sum is left for the library to compute and check.
   void keep_in_range(const operand& arithmetic) {
     const type_spec* type = target_.type;
-    if (!is_arithmetic(arithmetic) || type == nullptr || type->kind != field_kind::integer ||
-        target_.field->role == field_role::revision)
-      return;
+    if (!is_arithmetic(arithmetic) || type == nullptr) return;
+    if (type->single_precision && std::ranges::any_of(arithmetic.arguments(), can_overflow_float))
+      change_.remote = false;
+    if (type->kind != field_kind::integer || target_.field->role == field_role::revision) return;
     const operand& base = arithmetic.arguments()[0];
     const operand& amount = arithmetic.arguments()[1];
     change_.remote = change_.remote && amount.type() == operand::kind::literal &&
@@ -269,7 +283,14 @@ item field_changes::apply(std::span<const field_model* const> changed, item befo
     }
   }
   if (!nulls.empty()) before = apply_update(nulls, before);
-  return apply_update(actions, before);
+  item after = apply_update(actions, before);
+  for (const field_model* field : changed) {
+    const field_change* change = of(*field);
+    if (change == nullptr || change->outright || !is_set_with_default(*field)) continue;
+    const value* left = find(after, field->name);
+    if (left == nullptr || is_empty_set(*left)) fail_on_emptied_set(field->name);
+  }
+  return after;
 }
 
 operand field_changes::stored_operand(const field_model& field, const operand& resolved) const {

@@ -136,7 +136,12 @@ void deliver_change(json_node record, std::span<const entity_model* const> entit
   if (!body["Keys"].is_object())
     fail(errc::decode_failed, "the stream record has no dynamodb.Keys");
   const value_reader key = body["Keys"].as_item();
-  const json_node old_image = body["OldImage"];
+  // With old images alone, a parent that leaves a remnant looks updated. Its erasure shows only
+  // when the remnant goes, in a record that then counts as one of keys alone.
+  const bool ends_remnant = kind == change_kind::erased &&
+                            body["StreamViewType"].text() == "OLD_IMAGE" &&
+                            body["OldImage"].is_object() && is_remnant(body["OldImage"].as_item());
+  const json_node old_image = ends_remnant ? json_node() : body["OldImage"];
   const json_node new_image = body["NewImage"];
   for (std::size_t source = 0; source < entities.size(); ++source) {
     const entity_model& entity = *entities[source];

@@ -208,41 +208,56 @@ class upkeep {
     });
   }
 
-  static bool is_renumbered_by_migration(const lineage& parent, const item_transition& change,
-                                         const field_model& field, const decimal& number) {
-    return change.is_rewrite && !field.in_primary_key &&
-           was_numbered_under(parent, change, field) &&
-           number_in(change.source->model(), *field_across(*change.target, *change.source, field),
-                     change.before.value()) != number;
-  }
-
   static void check_counter_is_filled(const item_transition& change, const field_model& field) {
     if (!change.has_unfilled_counters) return;
     fail(errc::index_not_ready,
-         "a migration is still taking over the numbers that were kept by hand; give this item its "
-         "own, or try again when it has finished",
+         "a migration is still taking over the numbers that are there; try again when it has "
+         "finished",
          field.name);
+  }
+
+  /// The number that a sequence of this parent's entity has given the item, as the target has it.
+  static std::optional<decimal> number_held(const lineage& parent, const item_transition& change,
+                                            const field_model& field) {
+    const entity_model& entity = change.target->model();
+    if (!change.before) return std::nullopt;
+    if (change.source->mark == change.target->mark) return number_in(entity, field, *change.before);
+    if (!was_numbered_under(parent, change, field)) return std::nullopt;
+    return number_in(entity, field,
+                     convert_item(*change.before, *change.source, *change.target,
+                                  {.is_view = true, .skips_faults = true}));
+  }
+
+  /// Whether the item had this number in its stored version, so that no migration has changed it.
+  static bool was_stored_with(const decimal& number, const item_transition& change,
+                              const field_model& field) {
+    return number == number_in(change.source->model(),
+                               *field_across(*change.target, *change.source, field),
+                               change.before.value());
+  }
+
+  /// Whether the item is of a version that has the field, and no sequence in it.
+  static bool was_numbered_by_hand(const item_transition& change, const field_model& field) {
+    if (!change.before || change.source->mark == change.target->mark) return false;
+    const field_model* earlier = field_across(*change.target, *change.source, field);
+    return earlier != nullptr && earlier->upkeep != field_upkeep::sequence;
   }
 
   void settle_number(std::size_t position, const field_model& field, parent_state& parent,
                      bool stays) {
     item_transition& change = *plans_[position].transition;
-    const entity_model& entity = change.target->model();
     const std::string attribute(field.stored_name);
-    decimal number = number_in(entity, field, change.after.value());
-    if (change.before && change.source->mark == change.target->mark) {
-      const decimal earlier = number_in(entity, field, *change.before);
-      const bool is_unchanged = number == earlier || (number.is_zero() && !field.in_primary_key);
-      if (is_unchanged && !field.in_primary_key) {
-        // Under another parent, the item needs another number.
-        number = stays ? earlier : decimal();
-        change.after->insert_or_assign(attribute, number);
-      }
-      if (is_unchanged && stays) return;
-    } else if (change.before && !stays && !field.in_primary_key &&
-               was_numbered_under(*parent.demand.entity, change, field)) {
-      number = decimal();
+    decimal number = number_in(change.target->model(), field, change.after.value());
+    const std::optional<decimal> held = number_held(*parent.demand.entity, change, field);
+    const bool is_unchanged =
+        held && (number == *held || (number.is_zero() && !field.in_primary_key));
+    if (is_unchanged && !field.in_primary_key) {
+      // Under another parent, the item needs another number.
+      number = stays ? *held : decimal();
+      change.after->insert_or_assign(attribute, number);
     }
+    const bool is_own = is_unchanged && stays;
+    if (is_own && change.source->mark == change.target->mark) return;
 
     const parent_view view = look_at(parent);
     if (!view.stored) return;
@@ -253,9 +268,7 @@ class upkeep {
                              ? raised->second
                              : std::max(amount_in(*view.stored, counter),
                                         amount_in(*view.stored, counter_entry(counter)));
-    if (number.is_zero() && !field.in_primary_key && change.before &&
-        change.source->mark != change.target->mark &&
-        takes_over_numbers(*change.source, *change.target, field)) {
+    if (number.is_zero() && !field.in_primary_key && was_numbered_by_hand(change, field)) {
       // Items that the migration is yet to reach may have any number.
       if (change.after->contains(attribute)) return;
       fail(errc::invalid_value, "other items have numbers already, so give this one its own",
@@ -266,15 +279,16 @@ class upkeep {
       number = last + 1;
       change.after->insert_or_assign(attribute, number);
     } else if (number.is_zero() && change.lacks_key_number) {
+      check_counter_is_filled(change, field);
       number = last + 1;
       needs_.numbers.push_back({position, field.stored_name, number});
     } else if (number <= last) {
-      if (stays && is_renumbered_by_migration(*parent.demand.entity, change, field, number))
+      if (is_own && !field.in_primary_key && !was_stored_with(number, change, field))
         fail(
             errc::invalid_value,
             concat("the sequence has passed ", number.to_string(), ", so another item may have it"),
             field.name);
-      if (change.keeps_numbers || (stays && change.source->mark != change.target->mark)) return;
+      if (change.keeps_numbers || is_own) return;
       fail(errc::already_exists,
            concat("the sequence has passed ", number.to_string(), " and is at ", last.to_string(),
                   change.before ? "; give a higher number" : "; leave the number out"),

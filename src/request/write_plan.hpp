@@ -32,10 +32,8 @@ struct item_transition {
   bool renews_copies = false;
   /// Whether a number that the item is given may be one that its sequence has passed.
   bool keeps_numbers = true;
-  /// Whether a migration is yet to raise the counters past numbers that were kept by hand.
+  /// Whether a migration is yet to raise the counters past numbers that they did not give.
   bool has_unfilled_counters = false;
-  /// Whether it is the work of a migration or a repair, and not of a command.
-  bool is_rewrite = true;
   /// Whether a parent by a link with `keep` may be gone already.
   bool may_outlive_parents = false;
   /// Whether the item is new, and a 0 in its primary key stands for the next number.

@@ -152,10 +152,26 @@ item primary_key(const entity_model& entity, const item& fields) {
 }
 
 value plain_field_of(const record& whole, const field_model& field) {
-  if (!whole.has(field.position)) return {};
-  value plain = capture([&](value_writer& out) { whole.write(field.position, out); });
+  const auto write = [&](value_writer& out) { whole.write(field.position, out); };
+  if (!whole.has(field.position)) {
+    if (is_set_with_default(field) && !capture(write).is_null()) fail_on_emptied_set(field.name);
+    return {};
+  }
+  value plain = capture(write);
   within_field(field, [&plain] { plain.require_valid(); });
   return plain;
+}
+
+bool is_set_with_default(const field_spec& field) {
+  return field.kind == field_kind::set && !field.default_value.empty() &&
+         !is_empty_set(field.default_value.get());
+}
+
+void fail_on_emptied_set(std::string_view field) {
+  fail(errc::invalid_value,
+       "DynamoDB cannot store an empty set, so this one would read as its default; leave a member "
+       "in it, or take the default out of the schema",
+       field);
 }
 
 value as_read_back(const field_model& field, value plain) {

@@ -19,6 +19,10 @@ item primary_key(const entity_model& entity, const item& fields);
 /// A field of a whole value; null when it has none. Throws, naming the field, if it is invalid.
 value plain_field_of(const record& whole, const field_model& field);
 
+/// Whether the field is a set that cannot be emptied, as it would then read as having members.
+bool is_set_with_default(const field_spec& field);
+[[noreturn]] void fail_on_emptied_set(std::string_view field = {});
+
 /// A plain value as storing and reading would give it back, or null when it is stored as absence.
 value as_read_back(const field_model& field, value plain);
 

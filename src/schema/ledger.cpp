@@ -37,6 +37,12 @@ bool has_counted_children(const item& stored) {
   });
 }
 
+void drop_empty_entries(item& stored) {
+  std::erase_if(stored, [](const auto& attribute) {
+    return is_in_ledger(attribute.first) && attribute.second == value(0);
+  });
+}
+
 decimal amount_in(const item& stored, std::string_view attribute) {
   const value* held = find(stored, attribute);
   return held != nullptr && held->type() == value_type::number ? held->as_number() : decimal();

@@ -29,6 +29,8 @@ bool is_sum_of_children(std::string_view entry);
 
 /// Whether the ledger counts any child.
 bool has_counted_children(const item& stored);
+/// An entry's name can hold the hash of a value that the item no longer shows.
+void drop_empty_entries(item& stored);
 
 /// Zero unless the attribute is a number.
 decimal amount_in(const item& stored, std::string_view attribute);

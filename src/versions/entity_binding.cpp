@@ -75,7 +75,8 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
     reads_directly_ = reads_directly_ && has(readable_marks_, std::string_view(other->mark));
     are_items_moving_ = are_items_moving_ || any_link_between(*version_, *other, moves_items);
     is_related_ = is_related_ || other->model().is_related();
-    has_unfilled_counters_ = has_unfilled_counters_ || takes_over_numbers(*other, target_);
+    has_unfilled_counters_ =
+        has_unfilled_counters_ || has_numbers(earlier_numbers::taken_over, table_, *other, target_);
   }
   const auto writes_all_of = [this](const entity_version& other) {
     const bool keeps_old_rules =

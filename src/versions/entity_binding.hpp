@@ -50,7 +50,7 @@ class entity_binding {
   /// Whether an item may be under another key than the program gives it.
   [[nodiscard]] bool are_items_moving() const { return are_items_moving_; }
 
-  /// Whether an item may have a number of its own in a field that has become a sequence.
+  /// Whether an item may have a number that its sequence's counter has yet to reach.
   [[nodiscard]] bool has_unfilled_counters() const { return has_unfilled_counters_; }
 
   /// Whether this head allows for items with the mark.

@@ -181,6 +181,7 @@ item convert_item(item stored, const entity_version& from, const entity_version&
   if (moves) move_to_key_of(to, stored);
   put_into_keys(stored, from.model(), to.model(), held);
   if (terms.is_view) return stored;
+  if (!from.model().is_related() && !to.model().is_related()) drop_empty_entries(stored);
   put_lingering_keys(stored, to);
   if (!to.mark.empty()) stored.emplace(mark_attribute, to.mark);
   return stored;

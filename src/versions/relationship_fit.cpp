@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace monotable::detail {
+namespace {
+
+const lineage& parent_of(const table_version& table, const entity_version& child,
+                         const field_model& sequence) {
+  const entity_spec& entity = child.model().spec;
+  return table.entity_named(
+      entity.links[link_position(entity, names_followed_by(sequence).link)].to);
+}
+
+}  // namespace
 
 std::vector<std::string_view> unrecorded_relationships(const entity_model& own,
                                                        const entity_model& recorded) {
@@ -53,16 +63,26 @@ bool records_condition_of(const table_version& table, const field_spec& tally) {
   return false;
 }
 
-bool takes_over_numbers(const entity_version& from, const entity_version& to,
-                        const field_model& field) {
-  if (field.upkeep != field_upkeep::sequence) return false;
-  const field_model* earlier = field_across(to, from, field);
-  return earlier != nullptr && !earlier->is_kept();
+earlier_numbers numbers_in(const table_version& table, const entity_version& from,
+                           const entity_version& to, const field_model& sequence) {
+  const field_model* earlier = field_across(to, from, sequence);
+  if (earlier == nullptr) return earlier_numbers::none;
+  if (earlier->upkeep != field_upkeep::sequence) return earlier_numbers::taken_over;
+  const lineage& parent = parent_of(table, to, sequence);
+  if (&parent != &parent_of(table, from, *earlier)) return earlier_numbers::taken_over;
+  const entity_version& was = table.tree->at(parent, from.number);
+  const entity_version& is = table.tree->at(parent, to.number);
+  const field_model* counter =
+      field_across(was, is, was.model().field(names_followed_by(*earlier).field));
+  return counter != nullptr && counter->name == names_followed_by(sequence).field
+             ? earlier_numbers::own
+             : earlier_numbers::taken_over;
 }
 
-bool takes_over_numbers(const entity_version& from, const entity_version& to) {
-  return std::ranges::any_of(to.model().fields, [&](const field_model& field) {
-    return takes_over_numbers(from, to, field);
+bool has_numbers(earlier_numbers sought, const table_version& table, const entity_version& from,
+                 const entity_version& to) {
+  return &from != &to && std::ranges::any_of(to.model().fields, [&](const field_model& field) {
+    return field.upkeep == field_upkeep::sequence && numbers_in(table, from, to, field) == sought;
   });
 }
 

@@ -149,6 +149,20 @@ bool version_link::changes_expiry() const {
   });
 }
 
+std::vector<const field_spec*> version_link::added_by_parents() const {
+  std::vector<const field_spec*> added;
+  for (const link_model& link : later_.links) {
+    for (const auto* fields : {&link.copies, &link.sequences}) {
+      for (const field_model* field : *fields) {
+        const field_spec* declared = &later_.spec.fields[field->position];
+        if (!field->in_primary_key && !std::ranges::contains(pairs_, declared, &field_pair::later))
+          added.push_back(declared);
+      }
+    }
+  }
+  return added;
+}
+
 bool version_link::keeps_index(std::string_view name) const {
   const auto before = earlier_rules_.indexes.find(name);
   const auto after = later_rules_.indexes.find(name);
@@ -162,6 +176,9 @@ void version_link::cross(item& stored, crossing way, const crossing_terms& terms
     const item after = unfills ? stored : item();
     convert_fields(stored, way, terms);
     if (unfills) unfill(after, stored);
+    if (!terms.unfills) return;
+    for (const field_spec* field : added_by_parents())
+      store_at(stored, place_of(*field), std::nullopt);
     return;
   }
   const bool fills = terms.fills && !steps_.fills.empty();

@@ -55,6 +55,9 @@ class version_link {
   [[nodiscard]] bool changes_meaning_in_place(std::string_view field) const;
   /// Whether the field by which items expire is another, or is there on one side only.
   [[nodiscard]] bool changes_expiry() const;
+  /// The copies and sequences that only the later shape has. They go when an item goes back, since
+  /// nothing would keep them right.
+  [[nodiscard]] std::vector<const field_spec*> added_by_parents() const;
   /// Whether an item has the same entry in the index on both sides.
   [[nodiscard]] bool keeps_index(std::string_view name) const;
   /// The attributes that `cross` reads or writes.

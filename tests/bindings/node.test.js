@@ -277,6 +277,51 @@ testOnShop("a slip never widens a write", async (db, { Sample }) => {
   assert.deepEqual([edited.big, edited.real], [2, 1]);
 });
 
+testOnShop("modify stores what its function meant, or fails", async (db, { Order }) => {
+  const lines = ["b", "a"].map((sku) => ({ sku, quantity: 1 }));
+  const order = await Order.create({ ...ann, total: 1, lines });
+  const reversed = await Order.modify(order, (one) => ({
+    ...one,
+    lines: one.lines.reverse(),
+    total: 7,
+  }));
+  assert.deepEqual([reversed.lines[0].sku, reversed.total], ["a", 7]);
+  assert.equal((await Order.modify(order, (one) => one.lines.pop())).lines.length, 1);
+  class Model {}
+  await fails(
+    Order.modify(order, (one) => Object.assign(new Model(), one)),
+    "invalid_command",
+  );
+
+  const debit = (one) => {
+    if (one.total < 5) throw new RangeError("too little");
+    one.total -= 5;
+  };
+  for (let run = 0; run < 2; run++)
+    assert.equal((await Order.modify(order, debit, { idempotencyKey: "first" })).total, 2);
+  await assert.rejects(Order.modify(order, debit, { idempotencyKey: "second" }), RangeError);
+});
+
+testOnShop("no argument is passed over in silence", async (db, { Customer }) => {
+  const bo = { customer_id: "bo" };
+  await fails(
+    Customer.upsert({ ...bo, email: "b" }, { add: { age: 1 } }),
+    "invalid_command",
+    "email",
+  );
+  await fails(Customer.update({ ...ann, age: 3 }), "invalid_command", "age");
+  assert.throws(() => mt.exists(false), { code: "invalid_command" });
+  await fails(Customer.deleteAll([ann], {}, { when: { age: 3 } }), "invalid_command");
+  await fails(
+    Customer.modify(ann, () => {}, {}, { when: { age: 3 } }),
+    "invalid_command",
+  );
+
+  const when = { age: mt.ne(3) };
+  await fails(db.transaction([db.commands.Customer.check(bo, { when })]), "not_found");
+  await db.transaction([db.commands.Customer.check(bo, { when, mustExist: false })]);
+});
+
 test("a call can be aborted, timed out or closed while the loop runs", async () => {
   const server = createServer((socket) => socket.unref().resume())
     .listen(0, "127.0.0.1")

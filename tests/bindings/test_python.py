@@ -155,6 +155,24 @@ class Blocking(Checks, unittest.TestCase):
         )
         self.assertEqual(len(self.samples.scan(list_undecodable=True).undecodable), 1)
 
+    def test_modify_stores_what_its_function_meant(self):
+        order = self.orders.create({**ANN, "total": 1, "lines": [{"sku": "a", "quantity": 7}] * 2})
+        edited = self.orders.modify(
+            order, lambda one: {**one, "total": one["lines"].pop()["quantity"]}
+        )
+        self.assertEqual((edited["total"], len(edited["lines"])), (7, 1))
+        self.assertEqual(self.orders.modify(order, lambda one: one["lines"].pop())["lines"], [])
+
+        def debit(one):
+            if one["total"] < 5:
+                raise ValueError("too little")
+            one["total"] -= 5
+
+        for _ in range(2):
+            self.assertEqual(self.orders.modify(order, debit, idempotency_key="first")["total"], 2)
+        with self.assertRaises(ValueError):
+            self.orders.modify(order, debit, idempotency_key="second")
+
     def test_threads_lose_no_edit(self):
         self.customers.update(ANN, set={"age": 0})
         with ThreadPoolExecutor(4) as pool:

@@ -265,3 +265,9 @@ testInFolder("whole items need the table's keyring, and not only their own", asy
   project.env.MONOTABLE_KEYRING = "keys.json";
   project.fails(/rows are bad/, "import", file, "--dry-run");
 });
+
+testInFolder("changes that are stored in plain text are their owner's alone", async (project) => {
+  await start(project, schema(encrypted).replace("name: Shop", "name: Shop, stream: new_image"));
+  project.shell('umask 022; "$0" watch --from-start --until-idle --decrypt --into feed');
+  assert.equal(fs.statSync(`${project.folder}/feed/Person.jsonl`).mode & 0o777, 0o600);
+});

@@ -1,6 +1,7 @@
 // Exports, raw items and repairs, where they meet migrations, claims and relationships.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
+import { refusal, runAside, startProxy } from "./proxy.js";
 import { allStored, customerKey, store, stored } from "./stored.js";
 import { lines, shop, testOnTable, testWith } from "./support.js";
 
@@ -42,7 +43,7 @@ testOnTable("values from across a change of unit are never taken in silence", (p
   // The other table began after the migration, so its items have no mark.
   project.ok(...other, "create", "Order", JSON.stringify(order("b", 900)));
   const raw = project.ok(...other, "get", "Order", "customer_id=c1", "order_id=b", "--raw").stdout;
-  project.fails(/1 item with no version mark/, "import", project.write("raw.json", raw));
+  project.fails(/Are these items from this table/, "import", project.write("raw.json", raw));
 
   project.ok("migrate", "down", "--yes");
   project.fails(/been through 0001-cents/, "import", "after", "--overwrite");
@@ -163,4 +164,60 @@ testWith(copied, "adopting makes no fields of a parent's hidden counts", (projec
   project.create("Customer", { id: "c1", name: "Ann" });
   project.create("Order", { id: "c1", n: "1" });
   assert.doesNotMatch(project.ok("adopt", "--table", "Shop").stdout, /_mt/);
+});
+
+testWith(coded(""), "an export of rows fails if a migration begins during it", async (project) => {
+  project.create("Doc", { id: "1", code: "x" });
+  const proxy = await startProxy(project.env.AWS_ENDPOINT_URL, (operation, request, pass) => {
+    if (operation === "Scan" && !project.files().includes("old.yaml"))
+      migrateTo(project, coded("").replace("v0", "v1"));
+    return pass(request);
+  });
+  const { status, stderr } = await runAside(project, "--endpoint-url", proxy, "export", "rows")
+    .ended;
+  assert.equal(status, 1);
+  assert.match(stderr, /a migration began or ended/);
+  assert.ok(!project.files().includes("rows"));
+});
+
+const pair = (fields) => coded("").replace("code: {type: string}", fields);
+
+testWith(
+  pair("a: int, b: int"),
+  "names that pass between fields keep their values apart",
+  (project) => {
+    project.create("Doc", { id: "1", a: 1, b: 2 });
+    project.ok("export", "rows");
+    const swapped = pair("a: {type: int, stored_as: b}, b: {type: int, stored_as: a}");
+    migrateTo(project, swapped, "--rename", "Doc.a=b", "--rename", "Doc.b=a");
+    assert.deepEqual(project.items("scan"), [{ _type: "Doc", id: "1", a: 2, b: 1 }]);
+    project.fails(/what stored values mean/, "import", "rows", "--overwrite");
+    project.fails(/what stored values mean/, "import", "Doc", "rows/Doc.jsonl", "--overwrite");
+  },
+);
+
+const tenants = `monotable: 1
+table: {name: Shop, key: [pk, sk], tenant: org}
+entities:
+  Doc: {key: ["DOC#{org}", "{id}"], fields: {org: string, id: {type: string, generate: ulid}}}
+`;
+
+testWith(tenants, "a tenant can import rows that lack their ids", (project) => {
+  const words = ["--tenant", "a", "import", "Doc", project.write("rows.csv", "org\na\na\n")];
+  for (let run = 0; run < 2; run++) project.ok(...words);
+  assert.equal(project.items("scan").length, 2);
+});
+
+testWith(tenants, "a table with one tenant half restored is not copied whole", async (project) => {
+  project.create("Doc", { org: "a" });
+  project.ok("export", "backup", "--format", "dynamodb-json");
+  project.ok(...other, "table", "create");
+  const proxy = await startProxy(project.env.AWS_ENDPOINT_URL, (operation, request, pass) =>
+    JSON.stringify(request).includes("DOC#a") ? refusal("AccessDeniedException") : pass(request),
+  );
+  const restore = ["--endpoint-url", proxy, ...other, "--tenant", "a", "import", "backup"];
+  assert.match((await runAside(project, ...restore).ended).stderr, /not whole yet/);
+  project.fails(/was not finished/, ...other, "export", "half", "--format", "dynamodb-json");
+  project.ok("--local", "copy.db", "table", "create");
+  project.fails(/was not finished/, ...other, "copy", "--to-local", "copy.db");
 });

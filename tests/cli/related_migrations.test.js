@@ -1,42 +1,9 @@
-// Migrations of counts, sums, copies and sequences.
+// Migrations of counts, sums and copies.
 import assert from "node:assert/strict";
-import * as fs from "node:fs";
+import { addStep, each, family, fill, plan } from "./family.js";
 import { testWith } from "./support.js";
 
-const family = (parent, child = "") => `monotable: 1
-table: {name: Shop, key: [pk, sk], indexes: {gsi: {key: [gp, gs]}}}
-entities:
-  Parent: {key: ["P#{p}", P], fields: {p: string, ${parent}}}
-  Child:
-    key: ["C#{c}", C]
-    indexes: {gsi: ["P#{p}", C]}
-    links: {up: {to: Parent, by: [p]}}
-    fields: {p: string, c: string, ${child}}
-`;
 const counted = "size: {type: int, count: Child.up}";
-const each = (project, entity, field, ...options) =>
-  project.items(...options, "scan", entity).map((one) => one[field]);
-
-function fill(project, parent = {}) {
-  const names = Array.from({ length: 20 }, (_, n) => `p${n}`);
-  const children = names.flatMap((p) => [1, 2, 3].map((n) => ({ p, c: `${p}-${n}` })));
-  for (const [entity, rows] of [
-    ["Parent", names.map((p) => ({ p, ...parent }))],
-    ["Child", children],
-  ])
-    project.ok("import", entity, project.write("rows.json", JSON.stringify(rows)));
-}
-
-function plan(project, schema, ...choices) {
-  project.write("old.yaml", project.read("monotable.yaml"));
-  project.write("monotable.yaml", schema);
-  project.ok("migrate", "plan", "old.yaml", ...choices);
-}
-
-function addStep(project, step) {
-  fs.mkdirSync(`${project.folder}/migrations`, { recursive: true });
-  project.write("migrations/0001-by-hand.yaml", `{migration: 1, steps: [${step}]}`);
-}
 
 testWith(family(counted), "a field that stops being a count keeps its value", (project) => {
   fill(project);
@@ -103,96 +70,6 @@ testWith(timed("hours"), "a sum changes its unit only together with its source",
   assert.deepEqual(each(project, "Parent", "all_hours", "--schema", "old.yaml"), [2]);
 });
 
-const numbered = family("last: int", "n: {type: int, sequence: up.last}");
-
-testWith(numbered, "a child that a migration gives another parent gets a new number", (project) => {
-  for (const p of ["a", "b"]) {
-    project.create("Parent", { p });
-    project.create("Child", { p, c: p });
-  }
-  addStep(project, "{convert_field: {entity: Child, field: p, values: {a: b}}}");
-  project.ok("migrate", "up", "--yes");
-  assert.deepEqual(each(project, "Child", "n").sort(), [1, 2]);
-  project.ok("audit");
-});
-
-for (const end of ["up", "down"]) {
-  testWith(numbered, `a counter that is being renamed only rises, then ${end}`, (project) => {
-    const names = ["a", "b", "c", "d"];
-    for (const p of names) project.create("Parent", { p });
-    for (const p of names) project.create("Child", { p, c: `${p}1` });
-    plan(project, numbered.replaceAll("last", "most"), "--rename", "Parent.last=most");
-    project.ok("migrate", "up", "--canary", "50");
-    for (const p of names) {
-      if (end === "up") project.ok("put", "Parent", JSON.stringify({ p }));
-      project.create("Child", { p, c: `${p}2` });
-      project.ok("delete", "Child", `c=${p}2`);
-    }
-    project.ok("migrate", end);
-    const [counter, schema] = end === "up" ? ["most", "monotable.yaml"] : ["last", "old.yaml"];
-    assert.deepEqual(each(project, "Parent", counter, "--schema", schema), [2, 2, 2, 2]);
-  });
-}
-
-testWith(numbered, "an older whole item does not set a counter back unasked", (project) => {
-  project.create("Parent", { p: "a" });
-  const file = project.write("parent.json", project.ok("get", "Parent", "p=a", "--raw").stdout);
-  project.create("Child", { p: "a", c: "1" });
-  project.fails(/numbers could be given again/, "import", file, "--overwrite");
-  assert.deepEqual(each(project, "Parent", "last"), [1]);
-});
-
-testWith(family("", "n: int"), "numbers kept by hand do not repeat unnoticed", (project) => {
-  project.create("Parent", { p: "a" });
-  for (const c of ["1", "2"]) project.create("Child", { p: "a", c, n: 1 });
-  plan(project, numbered);
-  project.ok("migrate", "up", "--yes", "--canary", "1");
-  const unnumbered = JSON.stringify({ p: "a", c: "3", n: 0 });
-  project.fails(/index_not_ready/, "--schema", "old.yaml", "create", "Child", unnumbered);
-  for (let run = 0; run < 2; run++) project.fails(/n is 1, as in/, "migrate", "up", "--yes");
-  project.ok("--schema", "old.yaml", "update", "Child", "c=2", "--set", "n=2");
-  project.ok("migrate", "up", "--yes");
-  assert.equal(project.create("Child", { p: "a", c: "3" }).n, 3);
-  project.ok("audit");
-});
-
-testWith(numbered, "an import fails if a stored child has a row's number", (project) => {
-  project.create("Parent", { p: "a" });
-  project.create("Child", { p: "a", c: "1" });
-  const rows = (n) => project.write("rows.csv", `p,c,n\na,2,${n}\n`);
-  assert.match(project.fails(/keeps its number/, "import", "Child", rows(1)).stdout, /n is 1, as/);
-  project.fails(/duplicate_value/, "audit");
-  project.ok("import", "Child", rows(2), "--overwrite");
-});
-
-const sharedCounter = `monotable: 1
-table: {name: Shop, key: [pk, sk]}
-entities:
-  Repo: {key: ["R#{r}", R], fields: {r: string, last: int}}
-${["Issue", "Pull"]
-  .map(
-    (name) => `  ${name}:
-    key: ["R#{r}", "${name}#{n:04}"]
-    links: {up: {to: Repo, by: [r]}}
-    fields: {r: string, n: {type: int, sequence: up.last}}
-`,
-  )
-  .join("")}`;
-
-testWith(sharedCounter, "so it does if another entity has the number in its key", (project) => {
-  project.create("Repo", { r: "a" });
-  project.create("Issue", { r: "a" });
-  project.ok("import", "Pull", project.write("rows.csv", "r,n\na,2\n"));
-  project.fails(/keeps its number/, "import", "Pull", project.write("rows.csv", "r,n\na,1\n"));
-});
-
-testWith(numbered, "a migration cannot give a child a number that is past", (project) => {
-  project.create("Parent", { p: "a" });
-  for (const c of ["1", "2"]) project.create("Child", { p: "a", c });
-  addStep(project, "{convert_field: {entity: Child, field: n, values: {2: 1}}}");
-  project.fails(/the sequence has passed 1/, "migrate", "up", "--yes");
-});
-
 const named = family("name: string", "parent_name: {type: string, copy: up.name}");
 
 testWith(named, "copies follow their source while their link is being renamed", (project) => {
@@ -226,4 +103,46 @@ testWith(named, "a canary that holds up a copy says how to turn back", (project)
   project.ok("migrate", "up", "--yes");
   project.ok("migrate", "down", "--yes");
   project.ok("--schema", "old.yaml", "audit");
+});
+
+testWith(named, "a formula cannot read what the library keeps", (project) => {
+  addStep(project, "{compute_field: {entity: Child, field: p, value: parent_name}}");
+  project.fails(/a formula cannot read a count, sum, sequence or copy/, "migrate", "up");
+});
+
+const storedText = async (project) => JSON.stringify((await project.send("Scan", {})).Items);
+
+testWith(
+  named,
+  "a source that becomes encrypted leaves no trace of its copies",
+  async (project) => {
+    project.ok("keyring", "new", "keys.json");
+    project.env.MONOTABLE_KEYRING = "keys.json";
+    project.create("Parent", { p: "a", name: "Secret" });
+    project.create("Child", { p: "a", c: "1" });
+    const unlinked = (name) => family(`name: ${name}`).replace(/ +links:.*\n/, "");
+    const encrypted = unlinked("{type: string, encrypted: true}");
+    const direct = [
+      "--schema",
+      project.write("direct.yaml", encrypted),
+      "migrate",
+      "plan",
+      "monotable.yaml",
+    ];
+    project.fails(/encrypted in one schema and copied in the other/, ...direct);
+    for (const schema of [unlinked("string"), encrypted]) {
+      plan(project, schema);
+      project.ok("migrate", "up", "--yes");
+    }
+    assert.doesNotMatch(await storedText(project), /Secret|_mt#copies/);
+  },
+);
+
+testWith(family("name: string"), "new copies go on the way down", async (project) => {
+  project.create("Parent", { p: "a", name: "Ann" });
+  project.create("Child", { p: "a", c: "1" });
+  plan(project, named);
+  project.ok("migrate", "up");
+  project.ok("migrate", "down");
+  assert.doesNotMatch(await storedText(project), /parent_name/);
 });

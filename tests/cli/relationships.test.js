@@ -312,3 +312,24 @@ testWithSchema(
     assert.deepEqual(await allStored(project), []);
   },
 );
+
+testWithSchema(linked, "a repair counts a child whose mark it replaces", async (project) => {
+  await fill(project);
+  const copied = { ...(await stored(project, issueKey(1))), ...issueKey(2), number: 2 };
+  await store(project, { ...copied, _mtv: "v9" });
+  project.ok("audit", "--repair", "--remove-attribute", "_mtv");
+  assert.equal(app(project).open, 3);
+});
+
+testWithSchema(
+  linked.replace("name: Shop", "name: Shop\n  stream: old_image"),
+  "a stream of old images shows that a parent with children was erased",
+  async (project) => {
+    await fill(project);
+    project.ok("delete", "Repo", "repo=app");
+    const kinds = project
+      .items("watch", "Repo", "--from-start", "--until-idle")
+      .map((one) => one.change);
+    assert.equal(kinds.indexOf("erased"), kinds.length - 1);
+  },
+);

@@ -136,6 +136,16 @@ TEST_F(Entities, ModifyEditsAgainAfterAnotherWriter) {
   EXPECT_EQ(run(mt::get<orders>("c1", "o1")), doubled);
 }
 
+TEST_F(Entities, ModifyStoresTheValueThatItsFunctionReturns) {
+  run(mt::put<lines>(line(1)));
+  const auto with_nine = [](Line copy) {
+    copy.quantity = 9;
+    return copy;
+  };
+  run(mt::modify<lines>("c1", "o1", 1).with(with_nine));
+  EXPECT_EQ(run(mt::get<lines>("c1", "o1", 1))->quantity, 9);
+}
+
 TEST_F(Entities, ModifyNeedsNoRevision) {
   run(mt::put<lines>(line(1)));
   int edits = 0;

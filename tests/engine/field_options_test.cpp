@@ -39,6 +39,37 @@ TEST_F(FieldOptions, FormatsAreMappedBothWays) {
   }
 }
 
+struct Grant {
+  std::string id;
+  std::set<std::string> roles;
+  float weight = 0;
+};
+constexpr auto grants =
+    mt::entity<Grant>(home_table, "Grant").key("G#{id}", "G").default_value("roles", [] {
+      return std::set<std::string>{"member"};
+    });
+
+TEST_F(FieldOptions, ASetIsNotEmptiedIntoItsDefault) {
+  const auto is_refused = [&](const auto& command) {
+    return fails(attempt(command), errc::invalid_value, "would read as its default");
+  };
+  const auto roles = attr<&Grant::roles>;
+  EXPECT_TRUE(is_refused(mt::create<grants>({"g"})));
+  run(mt::create<grants>({"g", {"guest", "editor"}}));
+  const auto change = mt::update<grants>("g");
+  EXPECT_TRUE(is_refused(change.set(roles, std::set<std::string>())));
+  EXPECT_THAT(run(change.remove_from_set(roles, {"editor"})).roles, ElementsAre("guest"));
+  EXPECT_TRUE(is_refused(change.remove_from_set(roles, {"guest"})));
+  EXPECT_THAT(run(mt::get<grants>("g"))->roles, ElementsAre("guest"));
+}
+
+TEST_F(FieldOptions, AnIncrementLeavesAFloatInRange) {
+  run(mt::create<grants>({"g", {"guest"}, 3e38F}));
+  EXPECT_TRUE(fails(attempt(mt::update<grants>("g").increment(attr<&Grant::weight>, 3e38F)),
+                    errc::invalid_value));
+  EXPECT_EQ(run(mt::get<grants>("g"))->weight, 3e38F);
+}
+
 TEST_F(FieldOptions, ConditionsAndUpdatesUseTheFieldsValuesNotItsFormat) {
   const mt::timestamp time = at("2027-01-02T03:04:05Z");
   run(mt::put<times>({"t", time, time, time, time, 9}));

@@ -106,6 +106,9 @@ TEST_F(Tenants, AScanAndItsCursorsShowNoOtherTenant) {
     next = page.cursor;
   } while (next);
   EXPECT_THAT(found, UnorderedElementsAre("acme2u1", "acme2u2", "acme2u3", "acme2u4"));
+  next = own.run(mt::scan<users>().limit(1)).value().cursor;
+  EXPECT_EQ(db().for_tenant("acme").run(mt::scan<users>().after(next)).error().code(),
+            errc::invalid_cursor);
 }
 
 TEST_F(Tenants, ErasingOneLeavesNothingOfItAndAllOfTheOthers) {

@@ -48,6 +48,11 @@ inline constexpr auto outers = mt::entity<Outer>(shop, "Outer").key("O#{id}", "O
 const auto wrong = mt::put<outers>({});
 #endif
 
+#ifdef MODIFY_EDITS_A_COPY
+// take the item by reference
+const auto wrong = mt::modify<orders>("c", "o").with([](auto order) { order.total = 1; });
+#endif
+
 #ifdef SHARED_CLAIM_IGNORES_THE_KEYS_CASE
 // the key maps the case of this field, so the claim must map it too
 inline constexpr auto sharing = mt::table("Shop", "pk", "sk").reserve("U#");

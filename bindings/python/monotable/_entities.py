@@ -14,6 +14,7 @@ from ._options import (
     Add,
     Bound,
     BulkOptions,
+    CheckOptions,
     DeleteAllOptions,
     DeleteOptions,
     GetOptions,
@@ -130,8 +131,8 @@ class ItemMethods(Generic[New, Key, Lookup, Where, Set, Add, Name, One, Maybe]):
         """Gives an item only with `return_old`."""
         return cast(Maybe, self._send("delete", key, options))
 
-    def check(self, key: Key, /, **options: Unpack[WriteOptions[Where]]) -> Maybe:
-        """In a transaction, requires the item to exist and to pass."""
+    def check(self, key: Key, /, **options: Unpack[CheckOptions[Where]]) -> Maybe:
+        """In a transaction, requires the item to pass, and by default to exist."""
         return cast(Maybe, self._send("check", key, options))
 
 

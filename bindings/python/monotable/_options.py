@@ -72,8 +72,11 @@ class WriteOptions(OnceOptions, Generic[Where], total=False):
     when: Where | Test[Where]
 
 
-class DeleteOptions(WriteOptions[Where], total=False):
+class CheckOptions(WriteOptions[Where], total=False):
     must_exist: bool
+
+
+class DeleteOptions(CheckOptions[Where], total=False):
     return_old: bool
 
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <type_traits>
 #include "monotable/detail/typed/key_arguments.hpp"
 
 namespace monotable::detail {
@@ -15,5 +16,10 @@ template <const auto& Entity, class... Key>
 write_spec update_spec_of(write_kind kind, const Key&... key) {
   return write_of(kind, returning::stored, address_of<Entity>(key...));
 }
+
+/// Whether the function takes its `T` by value and returns nothing.
+template <class Edit, class T>
+concept edits_a_copy = std::is_same_v<Edit, void (*)(T)> ||
+                       requires { static_cast<void (Edit::*)(T) const>(&Edit::operator()); };
 
 }  // namespace monotable::detail

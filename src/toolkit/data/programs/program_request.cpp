@@ -37,6 +37,15 @@ arguments key_in(const entity_model& entity, const value& json, bool may_be_uniq
   return key;
 }
 
+/// Empty if the key is not a whole item, or a part of one.
+std::string field_beside_key(const entity_model& entity, const value& key) {
+  for (const auto& [name, content] : members_in(key, "a key")) {
+    if (!is_annotation(entity, name, content) && !exact_field(entity, name).in_primary_key)
+      return name;
+  }
+  return {};
+}
+
 std::shared_ptr<value_record> record_from(const entity_model& entity, value json) {
   auto whole = std::make_shared<value_record>(entity);
   members_in(json, "an item");
@@ -160,28 +169,38 @@ class command_reader {
   write_spec write(write_kind kind) {
     const entity_model& subject = entity();
     options_.expect_not_null({"when", "patchable"});
+    const bool changes_fields =
+        kind == write_kind::update || kind == write_kind::upsert || kind == write_kind::move;
+    const std::string unused = changes_fields ? field_beside_key(subject, request_.input) : "";
     write_spec spec = write_at(subject, kind, std::move(request_.input));
     if (kind == write_kind::modify) add_edit(spec);
-    if (kind == write_kind::update || kind == write_kind::upsert || kind == write_kind::move) {
+    if (changes_fields) {
       spec.changes = take_changes(subject, options_);
       take_patch(spec);
+      if (!unused.empty() && (kind == write_kind::upsert || spec.changes.empty()))
+        fail(errc::invalid_command,
+             "the first argument is only a key, so this would not be stored; give it in `set`, or "
+             "use put or replace",
+             unused);
     }
     if (const std::optional<value> test = options_.take("when"))
       spec.when = condition_from(subject, *test);
     if (options_.take_flag("return_old").value_or(false)) spec.returns = returning::old;
-    if (kind == write_kind::erase)
-      spec.must_exist = options_.take_flag("must_exist").value_or(false);
+    if (kind == write_kind::erase || kind == write_kind::check)
+      spec.must_exist = options_.take_flag("must_exist").value_or(kind == write_kind::check);
     spec.once = take_once(options_);
     return spec;
   }
 
   /// The program's function cannot run on the client's thread, so it has edited the item already.
+  /// With no item, the write can only succeed as the repeat of an earlier one.
   void add_edit(write_spec& spec) {
     named_options edit(std::move(request_.edit), options_.spoken());
+    const std::optional<value> outcome = edit.take("item");
     spec.edit = [spoken = options_.spoken(), seen = edit.take_text("seen"),
-                 edited = whole_record_from(entity(), edit.take("item").value_or(value()))](
-                    const delivery& found) {
-      if (digest_of_row(program_row(spoken).json(found)) != seen)
+                 edited = outcome ? whole_record_from(entity(), *outcome)
+                                  : nullptr](const delivery& found) {
+      if (!edited || digest_of_row(program_row(spoken).json(found)) != seen)
         fail(errc::stale_revision, "other writers keep changing the item");
       return edited;
     };

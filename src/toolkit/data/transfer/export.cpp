@@ -189,6 +189,7 @@ export_counts export_table(const schema_file& schema, const export_options& opti
         sorter.accept({.stored = value_reader(stored)});
       });
     }
+    if (options.check_after_reading) options.check_after_reading();
     out.finish(sorter.migrations);
     return sorter.counts;
   };

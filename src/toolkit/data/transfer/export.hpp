@@ -23,6 +23,8 @@ struct export_options {
   std::optional<std::string> tenant{};
   bool decrypts = false;
   std::string athena_location = "s3://BUCKET/PREFIX/";
+  /// If it is set, it is called before the output gets its name, and throws if rows may be missing.
+  std::function<void()> check_after_reading{};
 };
 
 struct export_counts {

@@ -4,6 +4,7 @@
 
 #include "toolkit/data/transfer/row_source.hpp"
 #include "toolkit/support/files/line_reader.hpp"
+#include "value/attempt.hpp"
 #include "wire/json_document.hpp"
 #include "wire/json_writer.hpp"
 
@@ -20,11 +21,22 @@ std::optional<std::string> summary_text_of(const std::filesystem::path& path) {
   return read_text(file, most_bytes);
 }
 
+/// One file of an export may well have been trimmed, so its count of rows says nothing.
+export_summary of_folder_around(const std::filesystem::path& file) {
+  if (!std::filesystem::is_regular_file(file)) return {};
+  const export_summary whole =
+      attempt([&file] {
+        return export_summary::read(std::filesystem::absolute(file).parent_path());
+      }).value_or({});
+  if (!whole.rows.contains(file.stem())) return {};
+  return {whole.migrations};
+}
+
 }  // namespace
 
 export_summary export_summary::read(const std::string& path) {
   const std::optional<std::string> text = summary_text_of(path);
-  if (!text) return {};
+  if (!text) return of_folder_around(path);
   const auto require_sound = [](bool is_sound) {
     if (!is_sound) fail(errc::invalid_value, concat(file_name, " is damaged"));
   };

@@ -10,6 +10,7 @@
 #include "request/item_key.hpp"
 #include "request/write_planner.hpp"
 #include "schema/item_writing.hpp"
+#include "schema/ledger.hpp"
 #include "toolkit/data/rows/edited_values.hpp"
 #include "toolkit/data/rows/row_write.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
@@ -95,6 +96,8 @@ bool is_same(const write_spec& write, const value_reader& stored) {
     if (!write.changes.empty() && apply_update(write.changes, stored.to_item()) != stored.to_item())
       return false;
     return std::ranges::all_of(entity->fields, [&](const field_model& field) {
+      if (field.upkeep == field_upkeep::counter && !given[field.position].is_null())
+        return given[field.position].as_number() <= amount_in(stored.to_item(), field.stored_name);
       const bool is_sequence = field.upkeep == field_upkeep::sequence;
       const bool is_left_to_library =
           (field.is_kept() && !is_sequence) ||

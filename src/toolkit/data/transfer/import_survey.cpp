@@ -14,6 +14,13 @@ bool has_other_items(const entity_model& entity) {
   return !entity.uniques.empty() || entity.is_related();
 }
 
+bool changes_meaning(const entity_version& version) {
+  if (!version.link) return false;
+  return std::ranges::any_of(version.link->changed(), [&version](const field_pair& pair) {
+    return version.link->changes_meaning_in_place(pair.earlier->name);
+  });
+}
+
 }  // namespace
 
 void import_survey::add(const item& whole, write_origin origin) {
@@ -25,6 +32,7 @@ void import_survey::add(const item& whole, write_origin origin) {
     if (!record_ && mark_of(stored).empty()) own = entity;
   }
   if (own == nullptr || origin != write_origin::file) return;
+  has_whole_items = true;
   for (const field_model* field : own->encrypted) {
     if (check_ciphertext(own->home(), whole, *field)) has_ciphertexts = true;
   }
@@ -42,6 +50,7 @@ const entity_model* import_survey::add_by_record(const value_reader& stored) {
     const auto changes_reading = [](const version_link& link) { return link.changes_reading(); };
     if (mark_of(stored).empty() && any_link_between(*version, current, changes_reading))
       ++taken_for_older;
+    if (std::ranges::any_of(entity.versions, changes_meaning)) has_changed_meaning = true;
     return &version->model();
   }
   if (!mark_of(stored).empty()) {
@@ -55,9 +64,10 @@ const entity_model* import_survey::add_by_record(const value_reader& stored) {
 void import_survey::add(const value_record& row) {
   for (const link_model& link : row.entity().links) {
     for (const field_model* number : link.sequences) {
-      if (needs_audit || !row.has(number->position) || row.fields[number->position] == value(0))
+      if (may_repeat_numbers || !row.has(number->position) ||
+          row.fields[number->position] == value(0))
         continue;
-      needs_audit = !key_guards_number(row.entity(), link, *number);
+      may_repeat_numbers = !key_guards_number(row.entity(), link, *number);
     }
   }
 }

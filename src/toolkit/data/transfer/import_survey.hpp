@@ -23,9 +23,14 @@ class import_survey {
   void add(const item& whole, write_origin origin);
   void add(const value_record& row);
 
-  /// Whether any whole item has a unique field or a relationship, or is of an older version, or any
-  /// row has a number that a stored item may have too.
+  /// Whether any entity's items come as DynamoDB JSON, apart from an export's `_unmatched`.
+  bool has_whole_items = false;
+  /// Whether any item has a unique field or a relationship, or is of an older version.
   bool needs_audit = false;
+  /// Whether any row has a number that a stored item may have too.
+  bool may_repeat_numbers = false;
+  /// Whether any item's entity has a field that means one thing or another, by its version.
+  bool has_changed_meaning = false;
   /// Whether any item holds the counter of a sequence, which an older copy would set back.
   bool has_counters = false;
   /// Whether the keyring opened any item's field, and so must be the table's.

@@ -301,12 +301,22 @@ class auditor {
     co_await sweep_.write(std::move(conversions));
   }
 
+  /// An item with an unknown mark counts in no ledger, until the repair gives it the table's.
+  std::vector<item> as_remarked(std::vector<item> items) {
+    for (item& stored : items) {
+      if (!judge_.has_unknown_mark(stored)) continue;
+      const rewrite adoption = judge_.plan_repair(stored, guesses::spared);
+      if (adoption.plan.known_item) stored = *adoption.plan.known_item;
+    }
+    return items;
+  }
+
   task<> audit_segment(std::size_t segment) {
     for (item start;;) {
       table_sweep::page page = co_await sweep_.scan(segment, start);
       if (options_.covers) std::erase_if(page.items, std::not_fn(options_.covers));
       for (const item& stored : page.items) inspect(stored);
-      if (ledgers_) ledgers_->add(page.items);
+      if (ledgers_) ledgers_->add(options_.repairs ? as_remarked(page.items) : page.items);
       if (numbers_) numbers_->add(page.items);
       std::vector<rewrite> repairs = co_await survey_.prepare(page.items);
       std::vector<suspicion> suspicions;

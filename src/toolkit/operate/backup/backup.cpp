@@ -89,6 +89,7 @@ std::size_t write_backup(item_feed& source, const item_scope& scope, const table
   bool has_data = false;
   while (const auto items = source.next(std::numeric_limits<std::size_t>::max())) {
     for (const item& stored : *items) {
+      scope.check_is_whole(home, stored);
       const bool is_held = scope.holds(stored);
       has_data = has_data || is_held;
       if (is_held || role_of(home, stored) == item_role::record) layout.add(stored);

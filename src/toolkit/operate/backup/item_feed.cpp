@@ -127,6 +127,12 @@ bool item_scope::holds(const item& stored) const {
   return !filter_ || filter_->owns(value_reader(stored));
 }
 
+void item_scope::check_is_whole(const table& home, const item& stored) const {
+  if (is_restore_mark(home, value_reader(stored)) &&
+      (!tenant || bookkeeping_name(home, stored) == restore_mark_name(tenant)))
+    fail_as_half_restored();
+}
+
 std::unique_ptr<item_feed> feed_from_table(raw_table& source, std::size_t segments) {
   return std::make_unique<table_feed>(source, segments);
 }

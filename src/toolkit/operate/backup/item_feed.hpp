@@ -21,6 +21,8 @@ class item_scope {
              std::optional<std::string> name);
 
   [[nodiscard]] bool holds(const item& stored) const;
+  /// Throws if the item shows that a restore into any part of this scope is not finished.
+  void check_is_whole(const table& home, const item& stored) const;
 
   std::optional<std::string> tenant;
 

@@ -106,7 +106,7 @@ void restore::begin() {
 void restore::write_items() {
   const table& home = destination_.home;
   const auto is_left_behind = [&](const item& stored) {
-    if (bookkeeping_name(home, stored) == mark_name_) fail_as_half_restored();
+    scope_.check_is_whole(home, stored);
     return role_of(home, stored) != item_role::data || !scope_.holds(stored);
   };
   while (std::optional<std::vector<item>> items = source_.next(destination_.items_in_a_round())) {

@@ -93,6 +93,8 @@ class formula_parser {
         find_field(entity_, name) == nullptr && find_field(former_, name) != nullptr;
     const field_model& field = field_called(is_earlier ? former_ : entity_, name);
     if (!is_scalar(field.kind)) refuse("a formula reads only fields with a single value");
+    if (field.is_kept() && !is_earlier)
+      refuse("a formula cannot read a count, sum, sequence or copy, as it would not follow it");
     return input_formula({field.name, is_earlier});
   }
 

@@ -171,7 +171,8 @@ class migration_run {
     try {
       co_await settle();
     } catch (const exception& failure) {
-      if (failure.error().code() != errc::index_not_ready) throw;
+      const errc code = failure.error().code();
+      if (code != errc::index_not_ready && code != errc::incomplete) throw;
       fail(errc::index_not_ready,
            concat(migration_.name,
                   " was not reversed, as a cascade or copy is waiting for it to end; "
@@ -236,7 +237,7 @@ class migration_run {
       co_await save_history(std::vector<write_action>());
       co_await catch_up_after_code();
     }
-    if (report_.faults == 0 && is_whole && !options_.dry_run && makes_sequence_of_numbers())
+    if (report_.faults == 0 && is_whole && !options_.dry_run && starts_sequence())
       co_await fault_repeated_numbers();
     report_.used = call_.used;
     if (options_.on_end) options_.on_end(report_);
@@ -249,11 +250,14 @@ class migration_run {
     state.done = state.goal = goal;
   }
 
-  [[nodiscard]] bool makes_sequence_of_numbers() const {
+  /// Even a new field may have numbers already, from a formula or from another program.
+  [[nodiscard]] bool starts_sequence() const {
+    const table_version table{tree_.get(), per_item().target()};
     return std::ranges::any_of(tree_->lineages(), [&](const lineage& entity) {
       return std::ranges::any_of(head_.present, [&](std::size_t version) {
-        return takes_over_numbers(tree_->at(entity, version),
-                                  tree_->at(entity, per_item().target()));
+        const entity_version& from = tree_->at(entity, version);
+        return has_numbers(earlier_numbers::none, table, from, table.at(entity)) ||
+               has_numbers(earlier_numbers::taken_over, table, from, table.at(entity));
       });
     });
   }

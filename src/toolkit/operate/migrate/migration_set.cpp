@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include <set>
 #include "toolkit/operate/live_table/perform.hpp"
 #include "toolkit/operate/migrate/migration_run.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
@@ -54,6 +55,21 @@ std::optional<std::size_t> distance_between(const schema_view& own, const schema
     if (own.counterpart(*entity) == nullptr) distance += lacking_entity;
   }
   return distance;
+}
+
+/// Whether the steps alter a field under its name, or take it from a name that a rename gives away.
+/// Adds the names that they give to `names_taken`, which has those of later migrations.
+bool gives_name_another_meaning(const script& steps,
+                                std::set<std::vector<std::string>>& names_taken) {
+  std::vector<field_rule> rules;
+  for (const entity_change& change : steps.changes) rules.append_range(change.steps.rules);
+  for (const field_rule& rule : rules) {
+    if (rule.from != rule.to) names_taken.insert(rule.to);
+  }
+  return std::ranges::any_of(rules, [&](const field_rule& rule) {
+    return rule.from == rule.to ? std::ranges::any_of(rule.changes, &value_change::alters)
+                                : names_taken.contains(rule.from);
+  });
 }
 
 /// A migration that is about to run, and what it will do to the schema record.
@@ -166,17 +182,12 @@ std::string migration_set::applied_beyond(executor execute, const yaml_node& sch
 
 std::string migration_set::meaning_differs_by(executor execute,
                                               const std::vector<std::string>& others) const {
-  const auto alters_field = [](const field_rule& rule) {
-    return rule.from == rule.to && std::ranges::any_of(rule.changes, &value_change::alters);
-  };
-  const auto alters_entity = [&](const entity_change& change) {
-    return std::ranges::any_of(change.steps.rules, alters_field);
-  };
+  std::set<std::vector<std::string>> names_taken_later;
   std::optional<history> recorded;
-  for (const known_migration& known : known_) {
+  for (const known_migration& known : known_ | std::views::reverse) {
     // The schema of an old migration need not load any more.
     const result<script> steps = attempt([&] { return compile(known, direction::up); });
-    if (!steps || std::ranges::none_of(steps->changes, alters_entity)) continue;
+    if (!steps || !gives_name_another_meaning(*steps, names_taken_later)) continue;
     if (!recorded) recorded = read(execute);
     const std::optional<unfinished_migration>& begun = recorded->unfinished;
     const bool has_run = begun && begun->name == known.name ? begun->way == direction::up

@@ -119,7 +119,12 @@ class entity_planner {
     };
     const std::vector<const field_spec*> added = unpaired(later, &field_pair::later);
     const std::size_t questions = draft_.questions.size();
-    for (const field_pair& pair : pairs) plan_kept(pair, parent.within(pair));
+    const std::vector<field_pair> evident =
+        field_conversion(*of_.former, *of_.entity, {}).pairs_of(earlier, later);
+    for (const field_pair& pair : pairs) {
+      const auto same = std::ranges::find(evident, pair.earlier, &field_pair::earlier);
+      plan_kept(pair, parent.within(pair), same != evident.end() && same->later == pair.later);
+    }
     for (const field_spec* old : unpaired(earlier, &field_pair::earlier))
       plan_removed(*old, added, parent);
     for (const field_spec* field : added) {
@@ -127,7 +132,8 @@ class entity_planner {
     }
   }
 
-  void plan_kept(const field_pair& pair, const field_way& names) {
+  /// `is_evident` says that the two fields would be paired with no step to say so.
+  void plan_kept(const field_pair& pair, const field_way& names, bool is_evident) {
     const field_spec& old = *pair.earlier;
     const field_spec& field = *pair.later;
     const std::string old_name = join(names.old, ".");
@@ -147,7 +153,7 @@ class entity_planner {
     const bool differs_only_within =
         has_members && old.kind == field.kind && old.stored_format == field.stored_format;
     if ((!link_.conversion().keeps_values(pair) && !differs_only_within) ||
-        field_conversion::changes_default(pair)) {
+        field_conversion::changes_default(pair) || (share_place(old, field) && !is_evident)) {
       draft_.plan.making.push_back(
           field_step("convert_field", name, old_name != name ? old_name : ""));
     }

@@ -69,17 +69,32 @@ void check_follows_source(const field_fate& kept, const std::vector<field_fate>&
               "the same convert_field, or drop it and add a new field"));
 }
 
+/// The parent's ledger has a plain hash of what is copied, until its first write after the last
+/// copy has gone.
+void check_copies_spare_secrets(const field_fate& one) {
+  if ((one.earlier->is_copied && one.later->is_encrypted()) ||
+      (one.earlier->is_encrypted() && one.later->is_copied)) {
+    fail(errc::invalid_schema,
+         concat(one.entity->spec.name, ".", one.later->name,
+                " is encrypted in one schema and copied in the other, which would leave traces of "
+                "it in the table. Change the copies in a migration of their own"));
+  }
+}
+
 }  // namespace
 
 void check_relationships_hold(const script& steps) {
   const std::vector<entity_change> changes = steps.all_changes();
   const auto is_related = [](const entity_change& change) {
-    return change.of.entity->is_related();
+    return change.of.former->is_related() || change.of.entity->is_related();
   };
   if (std::ranges::none_of(changes, is_related)) return;
   const std::vector<field_fate> fates = fates_in(changes);
   check_renames(changes, fates);
-  for (const field_fate& one : fates) check_follows_source(one, fates);
+  for (const field_fate& one : fates) {
+    check_follows_source(one, fates);
+    check_copies_spare_secrets(one);
+  }
 }
 
 void add_relationship_losses(script& steps, bool turns_back) {
@@ -87,6 +102,11 @@ void add_relationship_losses(script& steps, bool turns_back) {
   for (const entity_change& change : steps.all_changes()) {
     if (!change.of.former->is_related() && !change.of.entity->is_related()) continue;
     const version_link link(*change.of.former, *change.of.entity, change.steps);
+    for (const field_spec* field : link.added_by_parents()) {
+      if (!is_up && field->upkeep == field_upkeep::sequence)
+        steps.losses.push_back(
+            concat("delete the numbers in ", change.of.entity->spec.name, ".", field->name));
+    }
     for (const field_pair& pair : link.pairs()) {
       const field_spec& source = is_up ? *pair.earlier : *pair.later;
       const field_spec& target = is_up ? *pair.later : *pair.earlier;

@@ -9,8 +9,8 @@ namespace monotable::toolkit::operate {
 /// in neither by itself.
 void check_relationships_hold(const script& steps);
 
-/// Adds to the script's losses what it does to counts and sums. `turns_back` says that the
-/// migration is unfinished in the other direction.
+/// Adds to the script's losses what it does to counts, sums and sequences. `turns_back` says that
+/// the migration is unfinished in the other direction.
 void add_relationship_losses(script& steps, bool turns_back);
 
 }  // namespace monotable::toolkit::operate

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include <sys/stat.h>
 #include "monotable/ids.hpp"
 #include "toolkit/support/text/names.hpp"
 
@@ -103,5 +104,7 @@ void write_files(std::span<const text_file> files) {
 void write_file(const std::string& path, std::string_view text) {
   write_files(std::array{text_file{path, std::string(text)}});
 }
+
+void make_new_files_private() { umask(S_IRWXG | S_IRWXO); }
 
 }  // namespace monotable::toolkit::support

@@ -49,4 +49,7 @@ file_handle open_to_write(const std::string& path, const char* mode, std::string
 void write_to(std::FILE* file, std::string_view text, std::string_view name);
 void sync_to_disk(std::FILE* file, std::string_view name);
 
+/// From now on, only their owner can read the files and folders that this process makes.
+void make_new_files_private();
+
 }  // namespace monotable::toolkit::support
