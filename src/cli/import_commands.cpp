@@ -219,11 +219,10 @@ void ask_about_versions(workspace& work, const data::export_summary& exported,
     if (!name.empty()) {
       work.require_yes(
           concat("Only one of the export and the table has been through ", name,
-                 ", which changes what stored values mean. Import the values as they are?"));
+                 ", which may change what stored values mean. Import the values as they are?"));
     }
   }
-  if (survey.has_whole_items &&
-      (survey.has_changed_meaning || !meaning_differs_by(work, {}).empty())) {
+  if (survey.has_whole_items && (survey.has_changed_meaning || has_changed_meaning(work))) {
     work.require_yes(
         "A migration has changed what stored values mean, and only the table that an item comes "
         "from can tell by its version mark whether it was converted. Are these items from this "

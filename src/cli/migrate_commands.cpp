@@ -12,6 +12,7 @@
 #include "toolkit/support/files/files.hpp"
 #include "toolkit/support/text/enum_words.hpp"
 #include "toolkit/support/text/field_output.hpp"
+#include "versions/unseen_migrations.hpp"
 
 namespace monotable::cli {
 namespace {
@@ -38,6 +39,15 @@ operate::migration_set migrations_of(workspace& work, const migrate_arguments& g
 
 auto executor_of(workspace& work) {
   return [&work](const procedure& one) { work.execute(one); };
+}
+
+std::set<std::string> migrations_begun(workspace& work, const operate::migration_set& all) {
+  std::set<std::string> names;
+  if (!can_hold_record(*work.schema().home)) return names;
+  for (const migration_status& one : all.status(executor_of(work))) {
+    if (one.is != migration_status::state::pending) names.insert(one.name);
+  }
+  return names;
 }
 
 outcome run_migrate_plan(workspace& work, const migrate_arguments& given) {
@@ -179,7 +189,28 @@ bool has_migration_to_run(workspace& work) {
 }
 
 std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations) {
-  return migrations_of(work, {}).meaning_differs_by(executor_of(work), migrations);
+  const operate::migration_set all = migrations_of(work, {});
+  std::set<std::string> own = migrations_begun(work, all);
+  for (const std::string& name :
+       unseen_migrations(schema_record_of(work).get(), work.schema().entities))
+    own.erase(name);
+  std::vector<std::string> different;
+  std::ranges::set_symmetric_difference(own, std::set(std::from_range, migrations),
+                                        std::back_inserter(different));
+  if (different.empty()) return {};
+  const std::set<std::string> changers = all.changers_of_meaning();
+  for (const std::string& name : different) {
+    if (changers.contains(name) || !all.knows(name)) return name;
+  }
+  return {};
+}
+
+bool has_changed_meaning(workspace& work) {
+  const operate::migration_set all = migrations_of(work, {});
+  const std::set<std::string> changers = all.changers_of_meaning();
+  return !changers.empty() &&
+         std::ranges::any_of(migrations_begun(work, all),
+                             [&](const std::string& name) { return changers.contains(name); });
 }
 
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes) {

@@ -11,8 +11,11 @@ std::shared_ptr<const schema_record> schema_record_of(workspace& work);
 /// Whether one is pending or unfinished.
 bool has_migration_to_run(workspace& work);
 
-/// See `migration_set::meaning_differs_by`.
+/// A migration that may give a field's name another meaning, and that only one of these and the
+/// table, as this schema sees it, has been through. Empty if there is none.
 std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations);
+/// Whether the table has been through one that is known to.
+bool has_changed_meaning(workspace& work);
 
 /// Throws if a repair could undo or preempt the work of a migration.
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes);

@@ -82,11 +82,11 @@ class watcher final : public change_sink {
                                                     std::move(names));
     }
     require_local_path(given_.folder);
-    if (given_.decrypts) make_new_files_private();
     auto files = std::make_unique<data::change_files>(given_.folder, names);
     if (!given_.checkpoint.empty() && files->includes(given_.checkpoint))
       fail(errc::invalid_command,
            concat(given_.checkpoint, " is for changes; give --checkpoint another name"));
+    if (given_.decrypts) files->make_private();
     return files;
   }
 

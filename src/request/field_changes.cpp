@@ -69,12 +69,17 @@ class action_resolver {
           .clause = action.clause, .target = target_.place, .custom = action.custom};
     if (!action.argument) return removal();
     const operand& argument = *action.argument;
+    if (action.clause == update_clause::erase) check_is_of_set(argument);
     const bool has_default_members =
         !target_.place.is_nested() && is_set_with_default(*target_.field);
-    if (has_default_members && action.clause != update_clause::add &&
-        (action.clause != update_clause::set || argument.type() != operand::kind::literal))
+    // Only the library can tell whether such a set would be left empty.
+    if (has_default_members &&
+        (action.clause == update_clause::erase || argument.type() != operand::kind::literal))
       change_.remote = false;
-    if (action.clause != update_clause::set) take_null_as_absent(target_);
+    if (action.clause != update_clause::set) {
+      take_null_as_absent(target_);
+      leave_default_to_library(*target_.field);
+    }
     if (argument.type() != operand::kind::literal) {
       const operand source = resolve_source(argument, nullptr);
       keep_in_range(source);
@@ -110,6 +115,21 @@ class action_resolver {
       change_.precondition =
           change_.precondition && !has_type(stored_path(entity_, place.place), value_type::null);
     }
+  }
+
+  /// DynamoDB would compute from nothing where the field reads as its default.
+  void leave_default_to_library(const field_model& field) {
+    if (field.default_value.empty() || !change_.remote || !is_transparent(field)) return;
+    if (!is_empty_set(field.default_value.get()))
+      change_.precondition = change_.precondition && !is_unset(field.locations.front());
+  }
+
+  void check_is_of_set(const operand& members) const {
+    const field_kind kind = target_.type != nullptr ? target_.type->kind : field_kind::any;
+    const bool may_be_set =
+        members.type() != operand::kind::literal || is_set(members.literal().type());
+    if (!may_be_set || (kind != field_kind::set && kind != field_kind::any))
+      fail(errc::invalid_command, "members can be taken only out of a set");
   }
 
   update_action removal() {
@@ -198,6 +218,7 @@ class action_resolver {
     add_once(change_.sources, source.field);
     if (!always_fits(source.type, target_.type)) change_.remote = false;
     change_.remote = change_.remote && same_format && is_transparent(*source.field);
+    if (source.is_within_default()) leave_default_to_library(*source.field);
     return source;
   }
 
@@ -229,6 +250,20 @@ class action_resolver {
   const resolved_path& target_;
   field_change& change_;
 };
+
+/// Gives a new item the defaults of the containers whose parts the change reads or alters.
+void add_defaults(const field_change& change, item& fields) {
+  const auto alters_part = [](const auto& action) {
+    return action->target.is_nested() || action->clause != update_clause::set;
+  };
+  std::vector<const field_model*> used = change.sources;
+  std::erase(used, change.field);
+  if (std::ranges::any_of(change.actions.actions(), alters_part)) used.push_back(change.field);
+  for (const field_model* field : used) {
+    if (!is_scalar(field->kind) && !field->default_value.empty())
+      fields.emplace(field->name, field->default_value.get());
+  }
+}
 
 }  // namespace
 
@@ -277,6 +312,7 @@ item field_changes::apply(std::span<const field_model* const> changed, item befo
     const field_change* change = of(*field);
     if (change == nullptr) continue;
     actions.push(change->actions);
+    add_defaults(*change, before);
     for (const path& place : change->null_means_absent) {
       const value* stored = find(before, place);
       if (stored != nullptr && stored->is_null()) nulls.remove(place);

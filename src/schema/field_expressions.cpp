@@ -103,6 +103,15 @@ condition cover_absence(const condition& test, const std::vector<resolved_path>&
   return holds_on_implied ? absent || test : !absent && test;
 }
 
+/// The same for a test of one member of a field that reads as its default when it is absent.
+condition cover_default(const condition& test, const resolved_path& member) {
+  const field_model& field = *member.field;
+  const bool holds_on_default = holds(test, {{std::string(field.name), field.default_value.get()}});
+  if (holds_on_default == holds(test, item())) return test;
+  const condition absent = is_unset(path(field.name));
+  return holds_on_default ? absent || test : !absent && test;
+}
+
 condition resolve_test(const entity_model& entity, const condition& test) {
   if (const operand* subject = subject_of(test);
       subject != nullptr && subject->place().root() == no_attribute) {
@@ -131,22 +140,29 @@ condition resolve_test(const entity_model& entity, const condition& test) {
            place.place.to_string());
     }
   }
-  return cover_absence(resolved, places);
+  const condition covered = cover_absence(resolved, places);
+  return places.size() == 1 && places.front().is_within_default()
+             ? cover_default(covered, places.front())
+             : covered;
 }
 
 /// One resolved test in stored form. Nothing when DynamoDB's answer could differ from the struct's.
 std::optional<condition> stored_test(const entity_model& entity, const condition& test) {
   const field_model* first = nullptr;
   bool possible = std::ranges::all_of(test.operands(), is_plain_operand);
+  std::size_t paths = 0;
+  bool reads_default = false;
   for_each_path(test, [&](const path& place) {
     const field_model& field = entity.field(place.root());
     if (first == nullptr) first = &field;
+    ++paths;
+    reads_default = reads_default || (place.is_nested() && !field.default_value.empty());
     const bool only_presence =
         !place.is_nested() && !field.has_older_forms() && is_presence_or_type_test(test.type());
     possible = possible && field.has_attribute() && (only_presence || is_transparent(field)) &&
                field.stored_format == first->stored_format;
   });
-  if (!possible) return std::nullopt;
+  if (!possible || (reads_default && paths > 1)) return std::nullopt;
 
   const bool converts =
       subject_of(test) != nullptr && first != nullptr && first->stored_format != format::native;
@@ -160,6 +176,14 @@ std::optional<condition> stored_test(const entity_model& entity, const condition
 
 bool resolved_path::is_formatted_member() const {
   return place.is_nested() && declared != nullptr && declared->stored_format != format::native;
+}
+
+bool resolved_path::is_within_default() const {
+  return place.is_nested() && !field->default_value.empty();
+}
+
+condition is_unset(const path& place) {
+  return not_exists(place) || has_type(place, value_type::null);
 }
 
 value resolved_path::resolve(const value& plain) const {

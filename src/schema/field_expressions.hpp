@@ -26,6 +26,8 @@ struct resolved_path {
   [[nodiscard]] value resolve(const value& plain) const;
   /// Whether it is a member that has a format, which DynamoDB cannot compute with.
   [[nodiscard]] bool is_formatted_member() const;
+  /// Whether it is a part of a field that has a default.
+  [[nodiscard]] bool is_within_default() const;
 };
 
 /// Throws for a path that leads nowhere, or to a hidden field.
@@ -39,6 +41,8 @@ resolved_path resolve_member(const entity_model& entity, const field_place& plac
 
 /// What a place reads as when nothing is stored there: a default, an empty container or revision 0.
 std::optional<value> implied_value(const resolved_path& place);
+/// Holds where a read would give the implied value.
+condition is_unset(const path& place);
 
 condition resolve_condition(const entity_model& entity, const condition& test);
 

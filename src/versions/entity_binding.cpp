@@ -191,11 +191,9 @@ std::optional<error> entity_binding::find_unkept_relationship() const {
 }
 
 std::optional<error> entity_binding::obstacle_to_erasure() const {
-  // A cascade must end under the rule that it began under.
+  // A cascade must end under the rule that it began under, and a link that is going may come back.
   const auto counts_all = [this](const entity_version* other) {
-    return std::ranges::all_of(target_.model().spec.inbound, [other](const inbound_link& link) {
-      return std::ranges::contains(other->model().spec.inbound, link);
-    });
+    return std::ranges::is_permutation(target_.model().spec.inbound, other->model().spec.inbound);
   };
   if (std::ranges::all_of(possible_, counts_all)) return std::nullopt;
   return not_ready_or_outdated(true, "a link from this item's children");

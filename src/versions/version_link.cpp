@@ -30,14 +30,17 @@ bool changes_in_place(const field_pair& pair) {
   return changes_meaning(pair) && share_place(*pair.earlier, *pair.later);
 }
 
+bool gains_default(const field_pair& pair) {
+  return pair.earlier->default_value.empty() && !pair.later->default_value.empty();
+}
+
 /// Whether the field gives a template the same text in both shapes.
 bool gives_same_keys(const field_pair& pair) {
   const field_spec& old = *pair.earlier;
   const field_spec& field = *pair.later;
   const bool has_same_kind =
       old.kind == field.kind || (is_number(old.kind) && is_number(field.kind));
-  const bool gains_default = old.default_value.empty() && !field.default_value.empty();
-  return has_same_kind && old.is_encrypted() == field.is_encrypted() && !gains_default &&
+  return has_same_kind && old.is_encrypted() == field.is_encrypted() && !gains_default(pair) &&
          !changes_meaning(pair);
 }
 
@@ -122,9 +125,17 @@ bool version_link::changes_reading() const {
 
 bool version_link::changes_items() const {
   return changes_reading() || !steps_.dropped.empty() || steps_.drops_keys || steps_.drops_claims ||
-         !earlier_rules_.includes(later_rules_) ||
-         relationship_terms(earlier_) != relationship_terms(later_) ||
+         !earlier_rules_.includes(later_rules_) || changes_relationships() ||
          (steps_.is_opaque && !later_rules_.includes(earlier_rules_));
+}
+
+bool version_link::changes_relationships() const {
+  const auto gives_new_values = [this](const field_pair& pair) {
+    const field_model& field = later_.field(pair.later->name);
+    return gains_default(pair) && (field.is_copied || has(later_.link_inputs, &field));
+  };
+  return relationship_terms(earlier_) != relationship_terms(later_) ||
+         std::ranges::any_of(pairs_, gives_new_values);
 }
 
 bool version_link::edits_in_place() const {

@@ -48,6 +48,8 @@ class version_link {
   [[nodiscard]] bool changes_reading() const;
   /// Whether any item may have to be written again.
   [[nodiscard]] bool changes_items() const;
+  /// Whether an item may have other parents, or give its parents or children other values.
+  [[nodiscard]] bool changes_relationships() const;
   /// Whether a field gets another value in a place where it was before, so that a value that was
   /// read earlier must not be written back.
   [[nodiscard]] bool edits_in_place() const;

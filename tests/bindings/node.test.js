@@ -310,6 +310,7 @@ testOnShop("no argument is passed over in silence", async (db, { Customer }) => 
     "email",
   );
   await fails(Customer.update({ ...ann, age: 3 }), "invalid_command", "age");
+  await fails(Customer.update(ann, { discard: { age: 3 } }), "invalid_command", "age");
   assert.throws(() => mt.exists(false), { code: "invalid_command" });
   await fails(Customer.deleteAll([ann], {}, { when: { age: 3 } }), "invalid_command");
   await fails(

@@ -268,6 +268,42 @@ testInFolder("whole items need the table's keyring, and not only their own", asy
 
 testInFolder("changes that are stored in plain text are their owner's alone", async (project) => {
   await start(project, schema(encrypted).replace("name: Shop", "name: Shop, stream: new_image"));
-  project.shell('umask 022; "$0" watch --from-start --until-idle --decrypt --into feed');
-  assert.equal(fs.statSync(`${project.folder}/feed/Person.jsonl`).mode & 0o777, 0o600);
+  const watch = (words) =>
+    project.shell(`umask 022; "$0" watch --from-start --until-idle ${words}`);
+  watch("--into begun");
+  for (const folder of ["fresh", "begun"]) {
+    watch(`--decrypt --into ${folder}`);
+    assert.equal(fs.statSync(`${project.folder}/${folder}/Person.jsonl`).mode & 0o777, 0o600);
+  }
+});
+
+testInFolder("an export does not set plain text aside for an encrypted field", async (project) => {
+  await start(project, schema(""));
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", schema(encrypted));
+  project.ok("migrate", "plan", "old.yaml");
+  project.ok("migrate", "up", "--canary", "0.01", "--yes");
+  delete project.env.MONOTABLE_KEYRING;
+  project.fails(/key_unavailable/, "export", "rows");
+});
+
+testInFolder("an id that an import makes says nothing of encrypted values", (project) => {
+  project.write(
+    "monotable.yaml",
+    schema(encrypted).replace("id: string", "id: {type: string, generate: ulid}"),
+  );
+  const rows = project.write("rows.csv", "ssn\nsecret-1\n");
+  const ids = ["a", "b"].map((name) => {
+    project.ok("keyring", "new", `${name}.json`);
+    project.env.MONOTABLE_KEYRING = `${name}.json`;
+    const local = ["--local", `${name}.db`];
+    project.ok(...local, "table", "create");
+    for (let run = 0; run < 2; run++) project.ok(...local, "import", "Person", rows);
+    return project.items(...local, "scan", "Person").map((one) => one.id);
+  });
+  assert.deepEqual(
+    ids.map((some) => some.length),
+    [1, 1],
+  );
+  assert.notDeepEqual(ids[0], ids[1]);
 });

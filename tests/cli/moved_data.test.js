@@ -196,6 +196,24 @@ testWith(
   },
 );
 
+testWith(pair("total: decimal"), "rows have the unit of the schema that moves them", (project) => {
+  project.create("Doc", { id: "1", total: 5 });
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", pair("total: {type: int, stored_as: cents}"));
+  project.ok("migrate", "plan", "old.yaml");
+  project.shell("sed -i '/convert_field/s/}/, multiply: 100}/' migrations/0001*");
+  project.ok("migrate", "up", "--yes");
+  const old = ["--schema", "old.yaml"];
+  project.ok(...old, "export", "dollars");
+  project.ok("export", "cents");
+  project.fails(/what stored values mean/, "import", "dollars", "--overwrite");
+  project.fails(/what stored values mean/, ...old, "import", "cents", "--overwrite");
+  project.ok(...old, "import", "dollars", "--overwrite");
+  project.ok("import", "cents");
+  fs.rmSync(`${project.folder}/migrations`, { recursive: true });
+  project.fails(/what stored values mean/, "import", "dollars", "--overwrite");
+});
+
 const tenants = `monotable: 1
 table: {name: Shop, key: [pk, sk], tenant: org}
 entities:
@@ -206,6 +224,7 @@ testWith(tenants, "a tenant can import rows that lack their ids", (project) => {
   const words = ["--tenant", "a", "import", "Doc", project.write("rows.csv", "org\na\na\n")];
   for (let run = 0; run < 2; run++) project.ok(...words);
   assert.equal(project.items("scan").length, 2);
+  project.fails(/no item of the tenant b/, "--tenant", "b", "export", "rows");
 });
 
 testWith(tenants, "a table with one tenant half restored is not copied whole", async (project) => {

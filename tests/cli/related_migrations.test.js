@@ -146,3 +146,41 @@ testWith(family("name: string"), "new copies go on the way down", async (project
   project.ok("migrate", "down");
   assert.doesNotMatch(await storedText(project), /parent_name/);
 });
+
+const summed = (name, amount) =>
+  family(
+    `name: ${name}, total: {type: int, sum: Child.up.amount}`,
+    `amount: ${amount}, parent_name: {type: optional<string>, copy: up.name}`,
+  );
+
+testWith(
+  summed("optional<string>", "optional<int>"),
+  "a new default is summed and copied",
+  (project) => {
+    project.create("Parent", { p: "a" });
+    for (const c of ["1", "2"]) project.create("Child", { p: "a", c });
+    plan(project, summed("{type: string, default: Ann}", "{type: int, default: 5}"));
+    project.ok("migrate", "up");
+    assert.deepEqual(each(project, "Parent", "total"), [10]);
+    assert.deepEqual(each(project, "Child", "parent_name"), ["Ann", "Ann"]);
+    project.ok("delete", "Child", "c=1");
+    assert.deepEqual(each(project, "Parent", "total"), [5]);
+    project.ok("audit");
+  },
+);
+
+testWith(named, "the way down asks before it makes a field a copy again", (project) => {
+  plan(project, family("name: string", "parent_name: string"));
+  project.ok("migrate", "up", "--yes");
+  project.fails(/overwrite Child.parent_name/, "migrate", "down");
+});
+
+testWith(family(""), "a parent stays until the removal of its link has finished", (project) => {
+  project.create("Parent", { p: "a" });
+  project.create("Child", { p: "a", c: "1" });
+  plan(project, family("").replace(/ +links:.*\n/, ""));
+  project.ok("migrate", "up", "--canary", "0.01");
+  project.fails(/index_not_ready/, "delete", "Parent", "p=a");
+  project.ok("migrate", "up");
+  project.ok("delete", "Parent", "p=a");
+});

@@ -115,9 +115,10 @@ testWith(withNote("note"), "a child keeps its number while a migration is open",
 testWith(numbered, "another counter gives no number before it has caught up", (project) => {
   addChildren(project);
   plan(project, family("last: int, other: int", "n: {type: int, sequence: up.other}"));
-  project.ok("migrate", "up", "--canary", "0.01");
+  project.fails(/numbers of erased items again/, "migrate", "up");
+  project.ok("migrate", "up", "--yes", "--canary", "0.01");
   project.fails(/index_not_ready/, "create", "Child", '{"p": "a", "c": "3"}');
-  project.ok("migrate", "up");
+  project.ok("migrate", "up", "--yes");
   assert.equal(project.create("Child", { p: "a", c: "3" }).n, 3);
 });
 

@@ -43,11 +43,14 @@ struct Grant {
   std::string id;
   std::set<std::string> roles;
   float weight = 0;
+  std::map<std::string, int> quota;
 };
-constexpr auto grants =
-    mt::entity<Grant>(home_table, "Grant").key("G#{id}", "G").default_value("roles", [] {
-      return std::set<std::string>{"member"};
-    });
+constexpr auto grants = mt::entity<Grant>(home_table, "Grant")
+                            .key("G#{id}", "G")
+                            .default_value("roles", [] { return std::set<std::string>{"member"}; })
+                            .default_value("quota", [] {
+                              return std::map<std::string, int>{{"calls", 100}, {"files", 5}};
+                            });
 
 TEST_F(FieldOptions, ASetIsNotEmptiedIntoItsDefault) {
   const auto is_refused = [&](const auto& command) {
@@ -61,6 +64,27 @@ TEST_F(FieldOptions, ASetIsNotEmptiedIntoItsDefault) {
   EXPECT_THAT(run(change.remove_from_set(roles, {"editor"})).roles, ElementsAre("guest"));
   EXPECT_TRUE(is_refused(change.remove_from_set(roles, {"guest"})));
   EXPECT_THAT(run(mt::get<grants>("g"))->roles, ElementsAre("guest"));
+}
+
+TEST_F(FieldOptions, ThePartsOfADefaultAreThereToChangeAndTest) {
+  using amounts = std::map<std::string, int>;
+  const auto roles = attr<&Grant::roles>;
+  const auto quota = attr<&Grant::quota>;
+  const Grant made = run(mt::upsert<grants>("g")
+                             .set(attr<&Grant::weight>, 1)
+                             .add_to_set(roles, {"guest"})
+                             .increment(quota["calls"]));
+  EXPECT_THAT(made.roles, ElementsAre("guest", "member"));
+  EXPECT_EQ(made.quota, (amounts{{"calls", 101}, {"files", 5}}));
+
+  const auto change = mt::update<grants>("g");
+  run(change.remove(roles).remove(quota));
+  EXPECT_EQ(run(mt::scan<grants>().filter(quota["calls"] == 100)).items.size(), 1);
+  EXPECT_EQ(run(mt::scan<grants>().filter(quota["calls"] > quota["files"])).items.size(), 1);
+  EXPECT_TRUE(
+      fails(attempt(mt::erase<grants>("g").when(!(quota["files"] == 5))), errc::condition_failed));
+  EXPECT_EQ(run(change.set(attr<&Grant::weight>, quota["files"] + 1)).weight, 6);
+  EXPECT_THAT(run(change.add_to_set(roles, {"guest"})).roles, ElementsAre("guest", "member"));
 }
 
 TEST_F(FieldOptions, AnIncrementLeavesAFloatInRange) {

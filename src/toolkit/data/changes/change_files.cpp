@@ -85,6 +85,15 @@ change_files::~change_files() {
   for (const entry& file : files_) drop_torn_line(file.path);
 }
 
+void change_files::make_private() const {
+  make_new_files_private();
+  for (const entry& file : files_) {
+    if (fs::is_regular_file(file.path))
+      fs::permissions(file.path, fs::perms::group_all | fs::perms::others_all,
+                      fs::perm_options::remove);
+  }
+}
+
 bool change_files::includes(const fs::path& path) const {
   const fs::path wanted = fs::weakly_canonical(fs::absolute(path));
   return std::ranges::any_of(

@@ -23,6 +23,8 @@ class change_files final : public change_store {
   /// Leaves no half line, even if the disk is full.
   ~change_files() override;
 
+  /// Lets only their owner read the files, both those that are there and those to come.
+  void make_private() const;
   /// Whether `path` names one of the files.
   [[nodiscard]] bool includes(const std::filesystem::path& path) const;
   void append(std::size_t file, std::string_view line) override;

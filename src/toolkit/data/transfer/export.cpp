@@ -15,7 +15,9 @@
 #include "toolkit/data/rows/stored_column.hpp"
 #include "toolkit/data/transfer/row_source.hpp"
 #include "value/attempt.hpp"
+#include "value/vectors.hpp"
 #include "versions/stored_words.hpp"
+#include "versions/unseen_migrations.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -61,6 +63,8 @@ class item_sorter final : public result_sink {
         ++counts.expired;
       } else if (const auto view = attempt([&] { return binding->view_of(stored); })) {
         sort(value_reader(*view));
+      } else if (view.error().code() == errc::key_unavailable) {
+        fail(view.error());
       } else {
         set_aside(view.error().message(), stored);
       }
@@ -79,16 +83,11 @@ class item_sorter final : public result_sink {
   std::vector<std::string> migrations;
 
  private:
-  /// Rows are converted, so they have all the changes of a migration that is on its way up, and
-  /// none of one that is on its way down.
   void take_history(const value& history) {
     for (const value& applied : elements_of(history, "_applied"))
       migrations.emplace_back(text_of(applied, "name"));
-    const value* begun = find(history.as_map(), "_unfinished");
-    if (begun == nullptr) return;
-    const std::string name(text_of(*begun, "name"));
-    std::erase(migrations, name);
-    if (text_of(*begun, "direction") == "up") migrations.push_back(name);
+    if (const value* begun = find(history.as_map(), "_unfinished"))
+      add_once(migrations, std::string(text_of(*begun, "name")));
   }
 
   void sort(const value_reader& stored) {
@@ -160,6 +159,10 @@ class item_sorter final : public result_sink {
 
 }  // namespace
 
+bool export_counts::is_empty() const {
+  return std::ranges::fold_left(rows, unmatched + expired + unsettled, std::plus()) == 0;
+}
+
 void for_each_item(const std::string& path, const table& home, std::string_view stage, job& work,
                    const std::function<void(const item&)>& take) {
   constexpr std::size_t items_between_reports = 2000;
@@ -190,6 +193,11 @@ export_counts export_table(const schema_file& schema, const export_options& opti
       });
     }
     if (options.check_after_reading) options.check_after_reading();
+    if (options.tenant && sorter.counts.is_empty())
+      fail(errc::not_found, concat("there is no item of the tenant ", *options.tenant));
+    const std::set<std::string> unseen = unseen_migrations(record, schema.entities);
+    std::erase_if(sorter.migrations,
+                  [&](const std::string& name) { return unseen.contains(name); });
     out.finish(sorter.migrations);
     return sorter.counts;
   };

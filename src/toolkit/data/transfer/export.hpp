@@ -36,6 +36,8 @@ struct export_counts {
   std::size_t expired = 0;
   /// Erased parents whose children were still there.
   std::size_t unsettled = 0;
+
+  [[nodiscard]] bool is_empty() const;
 };
 
 /// Reads a file or folder of DynamoDB JSON, and reports its progress as `stage`.

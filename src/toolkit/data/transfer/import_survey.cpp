@@ -31,10 +31,14 @@ void import_survey::add(const item& whole, write_origin origin) {
     if (has_other_items(*entity)) needs_audit = true;
     if (!record_ && mark_of(stored).empty()) own = entity;
   }
-  if (own == nullptr || origin != write_origin::file) return;
-  has_whole_items = true;
+  if (own == nullptr) return;
+  if (origin == write_origin::file) has_whole_items = true;
   for (const field_model* field : own->encrypted) {
-    if (check_ciphertext(own->home(), whole, *field)) has_ciphertexts = true;
+    const value* held = find(whole, field->stored_name);
+    const bool goes_back_as_it_was =
+        origin != write_origin::file && held != nullptr && held->type() == value_type::binary;
+    if (!goes_back_as_it_was && check_ciphertext(own->home(), whole, *field))
+      has_ciphertexts = true;
   }
 }
 

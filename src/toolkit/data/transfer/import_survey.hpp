@@ -19,7 +19,7 @@ class import_survey {
 
   /// Throws for an item whose mark the table does not know. It could be neither changed nor erased,
   /// and would hold none of its unique values. Throws too for a field that does not open under the
-  /// thread's keyring, unless it is an export's: those go back as they were, even if damaged.
+  /// thread's keyring, except that an export's ciphertexts go back as they were, even if damaged.
   void add(const item& whole, write_origin origin);
   void add(const value_record& row);
 

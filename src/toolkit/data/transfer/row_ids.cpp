@@ -6,6 +6,7 @@
 #include "monotable/detail/schema/stored_format.hpp"
 #include "monotable/untyped.hpp"
 #include "request/write_planner.hpp"
+#include "schema/encryption.hpp"
 #include "schema/item_writing.hpp"
 #include "toolkit/data/rows/row_write.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
@@ -69,8 +70,10 @@ std::string id_scheme::id_of(const entity_model& entity, const field_model& fiel
   const std::string label = basis_ == basis::position_and_names
                                 ? concat(entity.spec.name, "/", field.name)
                                 : concat(entity.spec.marker_value, "/", field.stored_name);
-  return derive_id(field.generator, concat(seed_, is_by_content() ? content : "", label),
-                   static_cast<std::uint32_t>(number));
+  std::string source = concat(seed_, is_by_content() ? content : "", label);
+  // Otherwise a guess of an encrypted value could be tested against the id.
+  if (!entity.encrypted.empty() && basis_ != basis::position_and_names) source = keyed_hash(source);
+  return derive_id(field.generator, source, static_cast<std::uint32_t>(number));
 }
 
 void id_scheme::stamp(value_record& row, std::size_t number, std::string_view content) {

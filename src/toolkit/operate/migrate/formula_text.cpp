@@ -1,8 +1,10 @@
 #include "toolkit/operate/migrate/formula_text.hpp"
 
+#include <algorithm>
 #include "request/item_draft.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/text.hpp"
+#include "value/vectors.hpp"
 #include "versions/formula.hpp"
 
 namespace monotable::toolkit::operate {
@@ -95,6 +97,11 @@ class formula_parser {
     if (!is_scalar(field.kind)) refuse("a formula reads only fields with a single value");
     if (field.is_kept() && !is_earlier)
       refuse("a formula cannot read a count, sum, sequence or copy, as it would not follow it");
+    const auto clears_it = [&field](const link_model& link) {
+      return link.spec->rule == on_delete::clear && field.optional && has(link.by, &field);
+    };
+    if (std::ranges::any_of(entity_.links, clears_it))
+      refuse("a formula cannot read a field that a link clears, as it would not follow it");
     return input_formula({field.name, is_earlier});
   }
 

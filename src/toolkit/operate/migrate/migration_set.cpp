@@ -23,9 +23,10 @@ std::string progress_of(const unfinished_migration& begun) {
   const auto percent = [](std::size_t buckets) {
     return static_cast<double>(buckets) * 100 / all_buckets;
   };
-  if (!begun.is_under_way()) return fmt::format("a canary of {}% is done", percent(begun.done));
+  if (!begun.is_under_way() && begun.done > 0)
+    return fmt::format("a canary of {}% is done", percent(begun.done));
   if (begun.way == direction::down) return "part way down";
-  return begun.goal == all_buckets
+  return begun.goal == all_buckets || !begun.is_under_way()
              ? "part way up"
              : fmt::format("part way through a canary of {}%", percent(begun.goal));
 }
@@ -180,21 +181,15 @@ std::string migration_set::applied_beyond(executor execute, const yaml_node& sch
   return {};
 }
 
-std::string migration_set::meaning_differs_by(executor execute,
-                                              const std::vector<std::string>& others) const {
+std::set<std::string> migration_set::changers_of_meaning() const {
   std::set<std::vector<std::string>> names_taken_later;
-  std::optional<history> recorded;
+  std::set<std::string> changers;
   for (const known_migration& known : known_ | std::views::reverse) {
     // The schema of an old migration need not load any more.
     const result<script> steps = attempt([&] { return compile(known, direction::up); });
-    if (!steps || !gives_name_another_meaning(*steps, names_taken_later)) continue;
-    if (!recorded) recorded = read(execute);
-    const std::optional<unfinished_migration>& begun = recorded->unfinished;
-    const bool has_run = begun && begun->name == known.name ? begun->way == direction::up
-                                                            : recorded->has_applied(known.name);
-    if (has_run != has(others, known.name)) return known.name;
+    if (steps && gives_name_another_meaning(*steps, names_taken_later)) changers.insert(known.name);
   }
-  return {};
+  return changers;
 }
 
 /// Of schemas that are as near to the current one, the latest counts.
@@ -344,6 +339,7 @@ std::vector<migration_report> migration_set::run_all(executor execute, table_sta
     if (!is_unmarked) add_consequences(state.draft, next.steps);
     add_relationship_losses(next.steps,
                             state.recorded.unfinished && state.recorded.unfinished->way != way);
+    add_counter_losses(next.steps, *next.tree, next.versions);
     state.draft.retirements.clear();
     state.draft.hazards.clear();
     state.version = next.versions.after;

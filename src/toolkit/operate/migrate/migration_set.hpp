@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "monotable/toolkit/migration.hpp"
 #include "operation/procedure.hpp"
 #include "toolkit/operate/migrate/history.hpp"
@@ -24,10 +25,9 @@ class migration_set {
   /// A migration that has begun or ended on the table, and that either leads away from this schema
   /// or is not in this set. Empty if there is none.
   [[nodiscard]] std::string applied_beyond(executor execute, const yaml_node& schema) const;
-  /// A migration that gives a field another meaning under the same name, and that only one of the
-  /// table and these `others` has been through. Empty if there is none.
-  [[nodiscard]] std::string meaning_differs_by(executor execute,
-                                               const std::vector<std::string>& others) const;
+  /// The migrations that give a field's name another meaning.
+  [[nodiscard]] std::set<std::string> changers_of_meaning() const;
+  [[nodiscard]] bool knows(std::string_view name) const { return named(name) != nullptr; }
   /// An empty table needs none of the migrations that led to its schema, and must never run them on
   /// items that are new. This gives it a schema record, and notes those as applied. It returns
   /// their number, or nothing if the table is not empty.

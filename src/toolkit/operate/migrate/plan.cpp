@@ -295,12 +295,13 @@ class entity_planner {
   }
 
   void plan_relationships() {
-    if (relationship_terms(*of_.former) == relationship_terms(*of_.entity)) return;
+    if (!link_.changes_relationships()) return;
     draft_.plan.making.push_back(entity_step("rebuild_links"));
-    add_once(draft_.plan.notes,
-             "Old code keeps the new relationships from the start. Code that declares a new count, "
-             "sum, sequence or copy gets index_not_ready until the migration has finished, and so "
-             "does the erase of a parent by a new link.");
+    add_once(
+        draft_.plan.notes,
+        "All code keeps a new relationship from the start, and code that declares a removed one is "
+        "refused. Until the migration has finished, code that declares a new count, sum, sequence "
+        "or copy gets index_not_ready, and so does the erase of a parent whose links change.");
   }
 
   entity_pair of_;

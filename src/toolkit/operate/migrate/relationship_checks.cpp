@@ -4,6 +4,7 @@
 #include <map>
 
 #include "value/text.hpp"
+#include "versions/relationship_fit.hpp"
 #include "versions/version_link.hpp"
 
 namespace monotable::toolkit::operate {
@@ -97,6 +98,24 @@ void check_relationships_hold(const script& steps) {
   }
 }
 
+void add_counter_losses(script& steps, const version_tree& tree, version_span versions) {
+  const bool is_up = steps.way == direction::up;
+  const table_version table{&tree, is_up ? versions.after : versions.before};
+  for (const lineage& entity : tree.lineages()) {
+    const entity_version& from = tree.at(entity, is_up ? versions.before : versions.after);
+    const entity_version& to = table.at(entity);
+    for (const field_model& field : to.model().fields) {
+      if (field.upkeep != field_upkeep::sequence ||
+          numbers_in(table, from, to, field) != earlier_numbers::taken_over ||
+          field_across(to, from, field)->upkeep != field_upkeep::sequence)
+        continue;
+      steps.losses.push_back(
+          concat("number ", to.model().spec.name, ".", field.name,
+                 " by another counter, which may give the numbers of erased items again"));
+    }
+  }
+}
+
 void add_relationship_losses(script& steps, bool turns_back) {
   const bool is_up = steps.way == direction::up;
   for (const entity_change& change : steps.all_changes()) {
@@ -115,6 +134,8 @@ void add_relationship_losses(script& steps, bool turns_back) {
         steps.losses.push_back(
             concat("add up ", name,
                    " afresh from 0, so that old code reads only a part until the migration ends"));
+      if (!is_up && target.upkeep == field_upkeep::copy && source.upkeep != field_upkeep::copy)
+        steps.losses.push_back(concat("overwrite ", name, " with its parent's value"));
       if (turns_back && source.is_tally() && !target.is_tally())
         steps.losses.push_back(concat(
             "leave ", name, " added up only in part; to keep it exact, finish with `migrate ",

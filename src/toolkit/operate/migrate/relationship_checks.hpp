@@ -1,5 +1,6 @@
 #pragma once
 
+#include "toolkit/operate/migrate/publishing.hpp"
 #include "toolkit/operate/migrate/script.hpp"
 
 namespace monotable::toolkit::operate {
@@ -12,5 +13,8 @@ void check_relationships_hold(const script& steps);
 /// Adds to the script's losses what it does to counts, sums and sequences. `turns_back` says that
 /// the migration is unfinished in the other direction.
 void add_relationship_losses(script& steps, bool turns_back);
+
+/// Adds to them each sequence that gets another counter between these versions.
+void add_counter_losses(script& steps, const version_tree& tree, version_span versions);
 
 }  // namespace monotable::toolkit::operate
