@@ -290,7 +290,9 @@ outcome run_import(workspace& work, const import_arguments& given) {
         "Give each orphan its parent, change each value that repeats, and run `audit --repair` for "
         "the rest");
   }
-  if (!survey.needs_audit && survey.may_repeat_numbers && audit_shows_repeats(work))
+  const std::shared_ptr<const schema_record> record =
+      survey.needs_audit ? nullptr : schema_record_of(work);
+  if (record && survey.may_repeat_numbers(*record) && audit_shows_repeats(work))
     fail(errc::incomplete,
          "all rows are there, but a row keeps its number, and some now repeat; give those items "
          "higher ones");

@@ -172,6 +172,7 @@ write_action claim_action(const claim_change& change, timestamp surely_past) {
   action.guard = not_exists(path(entity.home().key().attributes[0].name));
   const bool is_shared = change.unique != nullptr && !change.unique->claim.empty();
   if (!change.old_owner.empty()) action.guard = action.guard || owner == change.old_owner;
+  for (const item& other : change.other_releasers) action.guard = action.guard || owner == other;
   // Another library's claim names no owner, and belongs to the item that holds its value.
   if (!change.old_owner.empty() && is_shared) action.guard = action.guard || not_exists(owner);
   if (change.new_owner.empty()) return action;

@@ -51,6 +51,9 @@ struct claim_change {
   const unique_model* unique = nullptr;
   /// The item has this value already, and may or may not hold its claim.
   bool is_of_stored_value = false;
+  /// Other items that give it up in the same transaction. While a field is being made unique,
+  /// several may have the value, and any one of them its claim.
+  std::vector<item> other_releasers{};
 };
 
 /// An item's key and plain fields. A missing item has no fields.

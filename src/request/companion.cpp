@@ -12,14 +12,15 @@ const table& home_of(const upkeep_change& upkeep) { return *upkeep.action.home; 
 
 /// A value that one write releases and another takes changes hands in one action.
 bool merge_changes(claim_change& earlier, const claim_change& later) {
-  if (later.new_owner.empty()) {
-    earlier.old_owner = later.old_owner;
-    return true;
+  if (!earlier.new_owner.empty() && !later.new_owner.empty()) return false;
+  std::vector<item> releasers = earlier.other_releasers;
+  releasers.push_back(later.new_owner.empty() ? later.old_owner : earlier.old_owner);
+  if (!later.new_owner.empty()) earlier = later;
+  earlier.other_releasers = std::move(releasers);
+  if (earlier.old_owner.empty()) {
+    earlier.old_owner = std::move(earlier.other_releasers.back());
+    earlier.other_releasers.pop_back();
   }
-  if (!earlier.new_owner.empty()) return false;
-  item releaser = std::move(earlier.old_owner);
-  earlier = later;
-  earlier.old_owner = std::move(releaser);
   return true;
 }
 

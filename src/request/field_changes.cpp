@@ -254,7 +254,8 @@ class action_resolver {
 /// Gives a new item the defaults of the containers whose parts the change reads or alters.
 void add_defaults(const field_change& change, item& fields) {
   const auto alters_part = [](const auto& action) {
-    return action->target.is_nested() || action->clause != update_clause::set;
+    return action->target.is_nested() || action->clause != update_clause::set ||
+           (action->argument && action->argument->type() == operand::kind::merge);
   };
   std::vector<const field_model*> used = change.sources;
   std::erase(used, change.field);

@@ -31,6 +31,14 @@ bool is_left_to_library(const field_model& field, const value& given, write_kind
   return field.role == field_role::created && field.in_primary_key && is_unset_time(given);
 }
 
+/// Whether the test passes on an item with no attributes, and would not if no field had a default.
+bool holds_by_defaults_alone(const entity_model& entity, const condition& test) {
+  const condition resolved = resolve_condition(entity, test);
+  const auto has_default = [](const field_model* field) { return !field->default_value.empty(); };
+  return !has_custom(test) && std::ranges::any_of(fields_in(entity, resolved), has_default) &&
+         holds(resolved, item()) && !holds(test, item());
+}
+
 /// What the library puts in a field that the caller left unset.
 std::optional<value> filler(const field_model& field, const value& given, write_kind kind,
                             timestamp now) {
@@ -309,6 +317,14 @@ bool write_planner::add_user_condition(expectation& expected, write_plan& plan) 
   const entity_model& entity = subject_.value().entity;
   const condition resolved = resolve_condition(entity, spec_->when && plan.action.when);
   if (resolved.empty()) return true;
+  // Only an upsert gives a missing item its defaults.
+  const bool may_be_missing = spec_->kind == write_kind::put || spec_->kind == write_kind::check;
+  if (may_be_missing && holds_by_defaults_alone(entity, spec_->when)) {
+    if (expected.is_absent())
+      fail(errc::condition_failed,
+           "the command's condition does not hold, as the item does not exist");
+    expected.require_present();
+  }
   // DynamoDB would test an expired item's attributes, where it must count as absent.
   if (const auto stored =
           expected.is_expired() ? std::nullopt : stored_condition(entity, resolved)) {

@@ -112,6 +112,12 @@ condition cover_default(const condition& test, const resolved_path& member) {
   return holds_on_default ? absent || test : !absent && test;
 }
 
+/// Times are compared as text, which is right only if both have as many decimals.
+bool differ_in_decimals(const type_spec* one, const type_spec* other) {
+  return one != nullptr && other != nullptr && one->kind == field_kind::timestamp &&
+         other->kind == field_kind::timestamp && one->time_precision != other->time_precision;
+}
+
 condition resolve_test(const entity_model& entity, const condition& test) {
   if (const operand* subject = subject_of(test);
       subject != nullptr && subject->place().root() == no_attribute) {
@@ -133,6 +139,9 @@ condition resolve_test(const entity_model& entity, const condition& test) {
     });
   });
   for (const resolved_path& place : places) {
+    if (differ_in_decimals(place.type, places.front().type))
+      fail(errc::invalid_command, "times of different precision cannot be compared with each other",
+           place.place.to_string());
     if (place.is_formatted_member() && !keeps_order(place.declared->stored_format) &&
         is_order_test(test.type())) {
       fail(errc::invalid_command,

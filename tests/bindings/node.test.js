@@ -311,6 +311,10 @@ testOnShop("no argument is passed over in silence", async (db, { Customer }) => 
   );
   await fails(Customer.update({ ...ann, age: 3 }), "invalid_command", "age");
   await fails(Customer.update(ann, { discard: { age: 3 } }), "invalid_command", "age");
+  await fails(
+    db.entities.Sample.scan({ where: { at: mt.gt(mt.field("fine")) } }),
+    "invalid_command",
+  );
   assert.throws(() => mt.exists(false), { code: "invalid_command" });
   await fails(Customer.deleteAll([ann], {}, { when: { age: 3 } }), "invalid_command");
   await fails(

@@ -307,3 +307,12 @@ testInFolder("an id that an import makes says nothing of encrypted values", (pro
   );
   assert.notDeepEqual(ids[0], ids[1]);
 });
+
+testInFolder("options about an export's encrypted fields are not passed over", async (project) => {
+  await start(project, schema(encrypted));
+  project.ok("export", "rows", "--format", "csv");
+  project.ok("import", "rows", "--overwrite", "--ignore-column", "scores");
+  assert.deepEqual(project.items("scan")[0].scores, []);
+  migrate(project, `${schema(encrypted)}      note: {type: optional<string>${encrypted}}\n`);
+  project.fails(/would stay encrypted/, "--schema", "old.yaml", "export", "plain", "--decrypt");
+});

@@ -184,3 +184,22 @@ testWith(family(""), "a parent stays until the removal of its link has finished"
   project.ok("migrate", "up");
   project.ok("delete", "Parent", "p=a");
 });
+
+const cascading = (code) => family("", `code: ${code}`).replace("[p]}", "[p], on_delete: cascade}");
+
+for (const owner of ["1", "2"]) {
+  testWith(
+    cascading("string"),
+    `a cascade frees a value that child ${owner} of two claims`,
+    (project) => {
+      project.create("Parent", { p: "a" });
+      for (const c of ["1", "2"]) project.create("Child", { p: "a", c, code: "x" });
+      plan(project, cascading("{type: string, unique: true}"));
+      project.ok("migrate", "up", "--canary", "0.01");
+      project.ok("update", "Child", `c=${owner}`, "--set", "code=x");
+      project.ok("delete", "Parent", "p=a");
+      project.ok("migrate", "up");
+      project.ok("audit");
+    },
+  );
+}

@@ -143,3 +143,17 @@ testWith(numbered, "an import does not pass over a row's higher counter", (proje
   project.ok("import", "Parent", rows, "--overwrite");
   assert.deepEqual(each(project, "Parent", "last"), [50]);
 });
+
+testWith(numbered, "an import audits numbers that its schema file lacks", (project) => {
+  addChildren(project);
+  const old = ["--schema", project.write("old.yaml", family("last: int"))];
+  project.ok(...old, "export", "rows");
+  const renamed = project.read("rows/Child.jsonl").replaceAll('"c":"', '"c":"x');
+  project.fails(
+    /keeps its number/,
+    ...old,
+    "import",
+    "Child",
+    project.write("rows.jsonl", renamed),
+  );
+});

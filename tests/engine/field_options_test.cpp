@@ -75,6 +75,11 @@ TEST_F(FieldOptions, ThePartsOfADefaultAreThereToChangeAndTest) {
                              .add_to_set(roles, {"guest"})
                              .increment(quota["calls"]));
   EXPECT_THAT(made.roles, ElementsAre("guest", "member"));
+  EXPECT_EQ(run(mt::upsert<grants>("h").patch(R"({"weight": 1, "quota": {"calls": 1}})")).quota,
+            (amounts{{"calls", 1}, {"files", 5}}));
+  run(mt::erase<grants>("h"));
+  EXPECT_TRUE(fails(attempt(mt::put<grants>({"h", {"guest"}}).when(roles.contains("member"))),
+                    errc::condition_failed));
   EXPECT_EQ(made.quota, (amounts{{"calls", 101}, {"files", 5}}));
 
   const auto change = mt::update<grants>("g");

@@ -30,6 +30,7 @@ class form_restorer {
  public:
   explicit form_restorer(value_record& row) : entity_(row.entity()), row_(row) {
     within(stored_column(entity_), [this] { parse(); });
+    for (const std::string& name : row.ignored) forget(name);
     for (const field_model& field : entity_.fields) {
       if (field.storage != field_storage::hidden) within_field(field, [&] { restore(field); });
     }
@@ -72,6 +73,13 @@ class form_restorer {
           form = within(member.first, [&member] { return member.second.as_value().to_value(); });
       }
     }
+  }
+
+  void forget(const std::string& column) {
+    const field_model* field = match_field(entity_, column);
+    const std::string attribute(field != nullptr ? field->stored_name : column);
+    sealed_.erase(attribute);
+    others_.erase(attribute);
   }
 
   std::optional<value> take_other(std::string_view name) {

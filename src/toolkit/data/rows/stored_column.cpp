@@ -165,6 +165,8 @@ class form_finder {
 
   void look_at_encrypted(const field_model& field, const value_reader& content) {
     if (shown_ == encrypted_fields::sealed) {
+      if (content.type() != value_type::binary && content.type() != value_type::null)
+        fail(errc::decode_failed, "the stored value is not encrypted", field.name);
       sealed_.emplace(field.stored_name, content.to_value());
       return;
     }

@@ -16,11 +16,22 @@
 #include "toolkit/data/transfer/row_source.hpp"
 #include "value/attempt.hpp"
 #include "value/vectors.hpp"
+#include "versions/relationship_fit.hpp"
 #include "versions/stored_words.hpp"
 #include "versions/unseen_migrations.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
+
+void check_can_decrypt_all(const entity_binding& binding) {
+  for (const field_model* field : binding.target().model().encrypted) {
+    if (field_across(binding.target(), binding.version(), *field) == nullptr)
+      fail(errc::schema_outdated,
+           "the table has this encrypted field and the schema file does not, so it would stay "
+           "encrypted; use a newer file",
+           field->name);
+  }
+}
 
 /// Sends each item to its entity's table.
 class item_sorter final : public result_sink {
@@ -40,7 +51,11 @@ class item_sorter final : public result_sink {
       const entity_binding* binding = record != nullptr ? record->binding_of(*entity) : nullptr;
       if (binding == nullptr) continue;
       if (const std::optional<error> obstacle = binding->obstacle_to_query({})) fail(*obstacle);
-      if (!options.decrypts) binding->check_declares_encryption();
+      if (options.decrypts) {
+        check_can_decrypt_all(*binding);
+      } else {
+        binding->check_declares_encryption();
+      }
       bindings_.push_back(binding);
     }
     counts.rows.resize(rows_.size());

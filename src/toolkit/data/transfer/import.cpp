@@ -148,6 +148,7 @@ std::unique_ptr<row_source> importer::open() {
 
 input_row importer::read_row(row_source& source) const {
   input_row row = source.row();
+  if (row.fields && !row.fields->stored_forms.empty()) row.fields->ignored = options_.input.ignored;
   for (const auto& [name, fixed] : options_.input.fixed) {
     value& given = row.fields->fields[field_called(*options_.entity, name).position];
     if (!given.is_null() && given != fixed)

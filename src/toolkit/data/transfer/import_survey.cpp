@@ -65,13 +65,30 @@ const entity_model* import_survey::add_by_record(const value_reader& stored) {
   return nullptr;
 }
 
+bool import_survey::may_repeat_numbers(const schema_record& record) const {
+  if (has_unguarded_numbers_) return true;
+  // A row can also give a number in `_stored`, or in a field that only the table takes for one.
+  for (const auto& [entity, has_others] : has_undeclared_attributes_) {
+    const entity_binding* binding = record.binding_of(*entity);
+    if (binding == nullptr) continue;
+    for (const field_model& field : binding->target().model().fields) {
+      if (field.upkeep != field_upkeep::sequence) continue;
+      const field_model* own = entity->field_stored_as(field.stored_name);
+      if (has_others || (own != nullptr && !own->is_kept())) return true;
+    }
+  }
+  return false;
+}
+
 void import_survey::add(const value_record& row) {
+  bool& has_others = has_undeclared_attributes_[&row.entity()];
+  has_others = has_others || row.stored_forms.contains("others");
   for (const link_model& link : row.entity().links) {
     for (const field_model* number : link.sequences) {
-      if (may_repeat_numbers || !row.has(number->position) ||
+      if (has_unguarded_numbers_ || !row.has(number->position) ||
           row.fields[number->position] == value(0))
         continue;
-      may_repeat_numbers = !key_guards_number(row.entity(), link, *number);
+      has_unguarded_numbers_ = !key_guards_number(row.entity(), link, *number);
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include <map>
 #include "toolkit/schema/file/schema_file.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "versions/entity_binding.hpp"
@@ -13,7 +14,8 @@ namespace monotable::toolkit::data {
 
 class import_survey {
  public:
-  /// It borrows the schema. `record` is the destination's, or null if that has none.
+  /// It borrows the schema. `record` is the destination's, or null if that has none. Rows need
+  /// none.
   import_survey(const schema_file& schema, std::shared_ptr<const schema_record> record)
       : schema_(schema), record_(std::move(record)) {}
 
@@ -23,12 +25,13 @@ class import_survey {
   void add(const item& whole, write_origin origin);
   void add(const value_record& row);
 
+  /// Whether any row may have a number that a stored item has too.
+  [[nodiscard]] bool may_repeat_numbers(const schema_record& record) const;
+
   /// Whether any entity's items come as DynamoDB JSON, apart from an export's `_unmatched`.
   bool has_whole_items = false;
   /// Whether any item has a unique field or a relationship, or is of an older version.
   bool needs_audit = false;
-  /// Whether any row has a number that a stored item may have too.
-  bool may_repeat_numbers = false;
   /// Whether any item's entity has a field that means one thing or another, by its version.
   bool has_changed_meaning = false;
   /// Whether any item holds the counter of a sequence, which an older copy would set back.
@@ -48,6 +51,9 @@ class import_survey {
 
   const schema_file& schema_;
   std::shared_ptr<const schema_record> record_;
+  bool has_unguarded_numbers_ = false;
+  /// For each entity that has rows, whether any of those does.
+  std::map<const entity_model*, bool> has_undeclared_attributes_;
 };
 
 }  // namespace monotable::toolkit::data

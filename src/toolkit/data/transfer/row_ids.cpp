@@ -167,6 +167,7 @@ std::vector<std::size_t> id_chooser::count_stored(runtime& client, job& work,
       const auto row = stamped.emplace_back(std::make_shared<value_record>(given.row->entity()));
       row->fields = given.row->fields;
       row->stored_forms = given.row->stored_forms;
+      row->ignored = given.row->ignored;
       one.scheme.stamp(*row, given.number, given.content);
       const write_spec write = write_of_row(write_kind::create, returning::nothing, row);
       gets.emplace_back().address = {row->entity().home(), write_planner(write, now()).key()};

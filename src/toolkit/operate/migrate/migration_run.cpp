@@ -176,7 +176,8 @@ class migration_run {
       fail(errc::index_not_ready,
            concat(migration_.name,
                   " was not reversed, as a cascade or copy is waiting for it to end; "
-                  "finish it with `migrate up`, and then reverse it"));
+                  "mend any items that are at fault, finish it with `migrate up`, and then reverse "
+                  "it"));
     }
   }
 

@@ -49,6 +49,8 @@ class value_record final : public record {
   std::vector<const field_model*> given_as_null;
   /// The text of `_stored`, or empty.
   std::string stored_forms;
+  /// The columns that were left out, which `_stored` must not bring back.
+  std::vector<std::string> ignored;
 
  private:
   const entity_model& entity_;
