@@ -105,8 +105,10 @@ run_shared() {
   need "${clang_packages[@]}"
   configure shared "${with_clang[@]}" -DCMAKE_UNITY_BUILD=OFF -DBUILD_SHARED_LIBS=ON -DMONOTABLE_WERROR=ON \
     -DMONOTABLE_PRECOMPILE=ON -DCMAKE_SHARED_LINKER_FLAGS=-Wl,--no-undefined
-  nice -n 19 cmake --build build/shared -j "$(nproc)" --target shop monotable_cli
+  nice -n 19 cmake --build build/shared -j "$(nproc)" --target shop
   build/shared/examples/shop >/dev/null
+  [ "${1:-}" != --library ] || return 0
+  build shared --target monotable_cli
   bash examples/command-line/tour.sh build/shared/monotable >/dev/null
 }
 
@@ -122,7 +124,7 @@ run_sanitize() {
   # These mostly compile, wait, or repeat what other tests run.
   local skipped='Histories.GoWrong|cli.(migrate.*|versions|docs|deploy|adopted_stack|local_engine|watch|selftest|environments|fill)$'
   skipped+='|cli.(relat.*|link_migrations|sequences|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
-  skipped+='|Design.CostsNoMore|LiveBackfill.Multiplies|UnderFaults'
+  skipped+='|Design.(CostsNoMore|KeepsTheKeys)|LiveBackfill.Multiplies|UnderFaults|cli.design$'
   MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=8 \
     run_ctest address -LE 'package|compile|examples' -E "$skipped"
 
