@@ -140,9 +140,10 @@ function draw() {
   restoreFocus();
 }
 
-async function readSchema() {
-  schema = await ask("schema");
-  keepOutOfAddress(schema?.encryptedFields ?? []);
+/** @param {Schema} latest */
+function takeSchema(latest) {
+  schema = latest;
+  keepOutOfAddress(latest.encryptedFields ?? []);
   view = undefined;
 }
 
@@ -150,8 +151,10 @@ async function followSchema() {
   try {
     const { version } = await ask("version");
     fill(byId("notice"));
-    if (version !== schema?.version) {
-      await readSchema();
+    const latest = version !== schema?.version ? await ask("schema") : undefined;
+    // A save may have brought this version meanwhile, and another drawing would wipe its message.
+    if (latest && latest.version !== schema?.version) {
+      takeSchema(latest);
       draw();
     }
   } catch (failure) {
@@ -174,7 +177,7 @@ addEventListener("popstate", (event) => {
   draw();
 });
 addEventListener("saved", async (event) => {
-  await readSchema();
+  takeSchema(await ask("schema"));
   go(/** @type {CustomEvent} */ (event).detail);
 });
 followSchema();
