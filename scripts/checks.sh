@@ -124,7 +124,8 @@ run_sanitize() {
   # These mostly compile, wait, or repeat what other tests run.
   local skipped='Histories.GoWrong|cli.(migrate.*|versions|docs|deploy|adopted_stack|local_engine|watch|selftest|environments|fill)$'
   skipped+='|cli.(relat.*|link_migrations|sequences|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
-  skipped+='|Design.(CostsNoMore|KeepsTheKeys)|LiveBackfill.Multiplies|UnderFaults|cli.design$'
+  skipped+='|cli.(design|encryption|backup)$|Inference.RecoversRandom|LiveBackfill|UnderFaults'
+  skipped+='|Design.(CostsNoMore|KeepsTheKeys|EveryPattern|WithNoRates)'
   MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=8 \
     run_ctest address -LE 'package|compile|examples' -E "$skipped"
 
