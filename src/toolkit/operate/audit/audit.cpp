@@ -316,7 +316,11 @@ class auditor {
       table_sweep::page page = co_await sweep_.scan(segment, start);
       if (options_.covers) std::erase_if(page.items, std::not_fn(options_.covers));
       for (const item& stored : page.items) inspect(stored);
-      if (ledgers_) ledgers_->add(options_.repairs ? as_remarked(page.items) : page.items);
+      if (ledgers_ && options_.repairs) {
+        ledgers_->add(as_remarked(page.items));
+      } else if (ledgers_) {
+        ledgers_->add(page.items);
+      }
       if (numbers_) numbers_->add(page.items);
       std::vector<rewrite> repairs = co_await survey_.prepare(page.items);
       std::vector<suspicion> suspicions;

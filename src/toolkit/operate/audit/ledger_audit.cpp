@@ -158,15 +158,9 @@ task<> ledger_audit::recount(audit_totals& totals) {
     one = {.entity = one.entity, .key = std::move(one.key), .is_missing = !before[position]};
     ++position;
   }
-  const auto scan_segment = [this](std::size_t segment) -> task<> {
-    for (table_sweep::page page;;) {
-      const item start = std::move(page.next);
-      page = co_await sweep_.scan(segment, start);
-      for (const item& stored : page.items) add_child(stored, false);
-      if (page.next.empty()) break;
-    }
-  };
-  const task<> scanning = sweep_.for_each_segment(scan_segment);
+  const task<> scanning = sweep_.read_all([this](const std::vector<item>& items) {
+    for (const item& stored : items) add_child(stored, false);
+  });
   co_await scanning;
 
   const std::vector<std::optional<item>> after = co_await read_parents();

@@ -51,28 +51,15 @@ task<> number_audit::conclude() {
                           to_string(first->second), " under the same parent")});
     }
   };
-  const task<> scanning =
-      scan([&](const std::vector<item>& items) { std::ranges::for_each(items, look_at); });
+  const task<> scanning = sweep_.read_all(
+      [&](const std::vector<item>& items) { std::ranges::for_each(items, look_at); });
   co_await scanning;
 }
 
 task<> number_audit::run() {
-  const task<> scanning = scan([this](const std::vector<item>& items) { add(items); });
+  const task<> scanning = sweep_.read_all([this](const std::vector<item>& items) { add(items); });
   co_await scanning;
   co_await conclude();
-}
-
-task<> number_audit::scan(std::function<void(const std::vector<item>&)> take_page) {
-  const auto scan_segment = [&](std::size_t segment) -> task<> {
-    for (table_sweep::page page;;) {
-      const item start = std::move(page.next);
-      page = co_await sweep_.scan(segment, start);
-      take_page(page.items);
-      if (page.next.empty()) break;
-    }
-  };
-  const task<> scanning = sweep_.for_each_segment(scan_segment);
-  co_await scanning;
 }
 
 }  // namespace monotable::toolkit::operate

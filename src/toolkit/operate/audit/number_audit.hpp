@@ -34,8 +34,6 @@ class number_audit {
 
   [[nodiscard]] std::vector<numbered> numbers_of(const item& stored) const;
 
-  task<> scan(std::function<void(const std::vector<item>&)> take_page);
-
   const table& home_;
   table_version table_;
   table_sweep& sweep_;

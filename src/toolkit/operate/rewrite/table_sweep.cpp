@@ -68,6 +68,19 @@ table_sweep::table_sweep(session& call, const table& home, entity_list entities,
   call.context.reports_capacity = true;
 }
 
+task<> table_sweep::read_all(std::function<void(const std::vector<item>&)> take_page) {
+  const auto read_segment = [&](std::size_t segment) -> task<> {
+    for (page found;;) {
+      const item start = std::move(found.next);
+      found = co_await scan(segment, start);
+      take_page(found.items);
+      if (found.next.empty()) break;
+    }
+  };
+  const task<> reading = for_each_segment(read_segment);
+  co_await reading;
+}
+
 void table_sweep::check_going() const {
   if (failure_) fail(errc::cancelled, "another segment failed");
 }

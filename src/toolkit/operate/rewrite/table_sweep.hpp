@@ -69,6 +69,8 @@ class table_sweep {
   /// one segment on a server that cannot scan in more.
   task<> for_each_segment(std::function<task<>(std::size_t)> work);
   task<page> scan(std::size_t segment, const item& start);
+  /// Scans the whole table, and only reads it.
+  task<> read_all(std::function<void(const std::vector<item>&)> take_page);
 
   /// The rewrites that the items need, and those that are at fault, in order.
   task<std::vector<rewrite>> prepare(std::span<const item> items);
