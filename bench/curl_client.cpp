@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include <iostream>
+
 #include "tls_http.hpp"
 #include "workload.hpp"
 

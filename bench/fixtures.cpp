@@ -1,9 +1,9 @@
 // Writes the server's certificate, each scenario's reply, and the request that the floor sends.
 
+#include <format>
 #include <fstream>
 #include <iostream>
 
-#include <format>
 #include "many.hpp"
 #include "support/certificate.hpp"
 #include "value/compression.hpp"

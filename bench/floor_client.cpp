@@ -1,6 +1,7 @@
 // The least that any client could spend: prebuilt bytes on a TLS socket, and a reply left unread.
 
 #include <iostream>
+
 #include "tls_http.hpp"
 #include "workload.hpp"
 

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <iostream>
 #include <map>
+#include <random>
 #include <thread>
 
-#include <random>
 #include "tls_http.hpp"
 
 namespace {

@@ -12,6 +12,7 @@
 
 #include <format>
 #include <iostream>
+
 #include "common.hpp"
 
 namespace {

@@ -2,13 +2,13 @@
 
 // Reports of calls, for logs, metrics and traces. Set hooks in `client_options`.
 
+#include <any>
 #include <chrono>
 #include <functional>
 #include <iosfwd>
 #include <string>
 #include <string_view>
 
-#include <any>
 #include "monotable/error.hpp"
 #include "monotable/usage.hpp"
 

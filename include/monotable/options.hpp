@@ -2,6 +2,7 @@
 
 // The settings of a client, and those of a single call.
 
+#include <any>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -12,7 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include <any>
 #include "monotable/call_report.hpp"
 #include "monotable/credentials.hpp"
 #include "monotable/faults.hpp"

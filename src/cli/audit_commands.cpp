@@ -120,6 +120,11 @@ outcome run_audit(workspace& work, const audit_arguments& given) {
   return audit_and_report(work, std::move(options)).conclude();
 }
 
+bool audit_shows_any(workspace& work, bool (*counts)(const operate::finding&)) {
+  return audit_and_report(work, {.record = schema_record_of(work)}, counts).conclude() !=
+         outcome::success;
+}
+
 }  // namespace
 
 bool audit_shows_drift(workspace& work, std::function<bool(const item&)> covers) {
@@ -130,23 +135,19 @@ bool audit_shows_drift(workspace& work, std::function<bool(const item&)> covers)
 }
 
 bool audit_shows_broken_upkeep(workspace& work) {
-  const auto is_of_upkeep = [](const operate::finding& found) {
+  return audit_shows_any(work, [](const operate::finding& found) {
     using enum operate::finding::kind;
     constexpr std::array kinds{missing_claim, stray_claim, duplicate_value,
                                orphan,        wrong_count, unsettled};
     return std::ranges::contains(kinds, found.what) ||
            (found.what == other_version && found.is_mendable);
-  };
-  return audit_and_report(work, {.record = schema_record_of(work)}, is_of_upkeep).conclude() !=
-         outcome::success;
+  });
 }
 
 bool audit_shows_repeats(workspace& work) {
-  const auto is_repeat = [](const operate::finding& found) {
+  return audit_shows_any(work, [](const operate::finding& found) {
     return found.what == operate::finding::kind::duplicate_value;
-  };
-  return audit_and_report(work, {.record = schema_record_of(work)}, is_repeat).conclude() !=
-         outcome::success;
+  });
 }
 
 void add_audit_commands(command_line& line) {

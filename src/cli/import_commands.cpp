@@ -222,6 +222,11 @@ void ask_about_versions(workspace& work, const data::export_summary& exported,
                  ", which may change what stored values mean. Import the values as they are?"));
     }
   }
+  if (!exported.unfinished.empty() && may_delete_or_run_code(work, exported.unfinished)) {
+    work.require_yes(concat("The export was made while ", exported.unfinished,
+                            " was unfinished, so it may have rows which that migration would have "
+                            "deleted or changed. Import them as they are?"));
+  }
   if (survey.has_whole_items && (survey.has_changed_meaning || has_changed_meaning(work))) {
     work.require_yes(
         "A migration has changed what stored values mean, and only the table that an item comes "

@@ -213,6 +213,10 @@ bool has_changed_meaning(workspace& work) {
                              [&](const std::string& name) { return changers.contains(name); });
 }
 
+bool may_delete_or_run_code(workspace& work, const std::string& migration) {
+  return migrations_of(work, {}).may_delete_or_run_code(migration);
+}
+
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes) {
   if (!can_hold_record(*work.schema().home)) return;
   const operate::migration_set all = migrations_of(work, {});

@@ -16,6 +16,7 @@ bool has_migration_to_run(workspace& work);
 std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations);
 /// Whether the table has been through one that is known to.
 bool has_changed_meaning(workspace& work);
+bool may_delete_or_run_code(workspace& work, const std::string& migration);
 
 /// Throws if a repair could undo or preempt the work of a migration.
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes);

@@ -1,8 +1,8 @@
 #include "cli/workspace.hpp"
 
 #include <filesystem>
-
 #include <ranges>
+
 #include "monotable/client.hpp"
 #include "monotable/detail/typed/sinks.hpp"
 #include "operation/operation.hpp"

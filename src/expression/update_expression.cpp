@@ -1,9 +1,9 @@
 #include "monotable/update_expression.hpp"
 
-#include <utility>
-
 #include <algorithm>
 #include <functional>
+#include <utility>
+
 #include "expression/inspect.hpp"
 #include "monotable/detail/value/failure.hpp"
 

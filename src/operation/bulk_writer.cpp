@@ -1,9 +1,9 @@
 #include "operation/bulk_writer.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
-#include <ranges>
 #include "monotable/dynamodb_json.hpp"
 #include "operation/fetch.hpp"
 #include "operation/late_writes.hpp"

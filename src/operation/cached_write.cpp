@@ -1,6 +1,7 @@
 #include "operation/cached_write.hpp"
 
 #include <utility>
+
 #include "value/attempt.hpp"
 
 namespace monotable::detail {

@@ -1,6 +1,7 @@
 #include "operation/item_cache.hpp"
 
 #include <utility>
+
 #include "request/item_key.hpp"
 
 namespace monotable::detail {

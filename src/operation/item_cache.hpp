@@ -9,6 +9,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "monotable/detail/schema/key_schema.hpp"
 #include "monotable/detail/wire/value_reader.hpp"
 #include "operation/schema_cache.hpp"

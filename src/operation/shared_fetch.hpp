@@ -3,6 +3,7 @@
 // Gets that share their work with others: by one request, or through the cache.
 
 #include <memory>
+
 #include "operation/fetch.hpp"
 
 namespace monotable::detail {

@@ -13,14 +13,15 @@ const table& home_of(const upkeep_change& upkeep) { return *upkeep.action.home; 
 /// A value that one write releases and another takes changes hands in one action.
 bool merge_changes(claim_change& earlier, const claim_change& later) {
   if (!earlier.new_owner.empty() && !later.new_owner.empty()) return false;
-  std::vector<item> releasers = earlier.other_releasers;
-  releasers.push_back(later.new_owner.empty() ? later.old_owner : earlier.old_owner);
-  if (!later.new_owner.empty()) earlier = later;
-  earlier.other_releasers = std::move(releasers);
-  if (earlier.old_owner.empty()) {
-    earlier.old_owner = std::move(earlier.other_releasers.back());
-    earlier.other_releasers.pop_back();
+  claim_change merged = later.new_owner.empty() ? earlier : later;
+  const claim_change& release = later.new_owner.empty() ? later : earlier;
+  merged.other_releasers.append_range(release.other_releasers);
+  if (merged.old_owner.empty()) {
+    merged.old_owner = release.old_owner;
+  } else {
+    merged.other_releasers.push_back(release.old_owner);
   }
+  earlier = std::move(merged);
   return true;
 }
 

@@ -1,8 +1,8 @@
 #include "request/field_changes.hpp"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
 #include "monotable/detail/schema/stored_format.hpp"

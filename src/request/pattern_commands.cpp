@@ -28,6 +28,16 @@ bool is_stamped(const pattern_spec& pattern, const entity_model& entity) {
   return role == field_role::created || role == field_role::updated;
 }
 
+/// The pattern's range, if the route's key has only a cut form of that time.
+std::string_view cut_range(const pattern_spec& pattern, const pattern_route& route,
+                           const entity_model& entity) {
+  if (pattern.range.empty() || is_head(pattern, entity.spec)) return {};
+  const key_model& key = entity.key(route.index);
+  const key_argument& next = key.signature.arguments[route.depth()];
+  const part_model& part = key.attributes[next.attribute]->parts[next.part];
+  return cuts_time(part, *part.source) ? part.field : std::string_view();
+}
+
 }  // namespace
 
 condition where_for(const pattern_spec& pattern, const entity_model& entity) {
@@ -85,7 +95,8 @@ read_spec query_along(const pattern_spec& pattern, const pattern_route& route,
       const pattern_term term = term_in(pattern, entity->spec, pattern.by[position]);
       filter = filter && path_to(term) == values.at(position);
     }
-    read.sources.push_back({entity, filter, is_head(pattern, entity->spec)});
+    read.sources.push_back(
+        {entity, filter, is_head(pattern, entity->spec), cut_range(pattern, route, *entity)});
   }
   if (route.walks()) {
     const auto stamped = [&](const entity_model* entity) { return is_stamped(pattern, *entity); };

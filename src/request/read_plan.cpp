@@ -20,6 +20,30 @@ read_spec without_bounds(read_spec query) {
   return query;
 }
 
+read_spec with_inclusive_bounds(read_spec query) {
+  if (query.lower) query.lower->inclusive = true;
+  if (query.upper) query.upper->inclusive = true;
+  return query;
+}
+
+key_selection keys_of(const read_spec::source& source, const read_spec& query) {
+  if (source.is_head) return select_keys(*source.entity, without_bounds(query));
+  if (!source.cut_field.empty()) return select_keys(*source.entity, with_inclusive_bounds(query));
+  return select_keys(*source.entity, query);
+}
+
+/// The source's filter, and the bounds that its key cannot apply.
+condition filter_of(const read_spec::source& source, const read_spec& query) {
+  condition filter = source.filter;
+  if (source.cut_field.empty()) return filter;
+  const path time(source.cut_field);
+  if (const auto& lower = query.lower)
+    filter = filter && (lower->inclusive ? time >= lower->limit : time > lower->limit);
+  if (const auto& upper = query.upper)
+    filter = filter && (upper->inclusive ? time <= upper->limit : time < upper->limit);
+  return filter;
+}
+
 }  // namespace
 
 std::vector<const field_model*> chosen_fields(const entity_model& entity,
@@ -71,7 +95,7 @@ read_plan::read_plan(const read_spec& spec, bool server_has_segments)
     source_plan& source = sources_.emplace_back();
     source.entity = declared.entity;
     source.chosen = chosen_fields(*source.entity, spec.chosen);
-    plan_filter(source, declared.filter);
+    plan_filter(source, filter_of(declared, spec));
   }
   if (spec.walk) {
     enter_bucket(timestamp());
@@ -122,9 +146,7 @@ void read_plan::enter_bucket(timestamp start) {
 void read_plan::plan_keys(const read_spec& query) {
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     source_plan& source = sources_[i];
-    key_selection selected = query.sources[i].is_head
-                                 ? select_keys(*source.entity, without_bounds(query))
-                                 : select_keys(*source.entity, query);
+    key_selection selected = keys_of(query.sources[i], query);
     source.range = selected.range;
     if (i == 0) {
       keys_ = std::move(selected);

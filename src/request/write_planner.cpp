@@ -32,8 +32,8 @@ bool is_left_to_library(const field_model& field, const value& given, write_kind
 }
 
 /// Whether the test passes on an item with no attributes, and would not if no field had a default.
-bool holds_by_defaults_alone(const entity_model& entity, const condition& test) {
-  const condition resolved = resolve_condition(entity, test);
+bool holds_by_defaults_alone(const entity_model& entity, const condition& test,
+                             const condition& resolved) {
   const auto has_default = [](const field_model* field) { return !field->default_value.empty(); };
   return !has_custom(test) && std::ranges::any_of(fields_in(entity, resolved), has_default) &&
          holds(resolved, item()) && !holds(test, item());
@@ -315,11 +315,12 @@ bool write_planner::plan_kind(timestamp now, expectation& expected, write_plan& 
 
 bool write_planner::add_user_condition(expectation& expected, write_plan& plan) const {
   const entity_model& entity = subject_.value().entity;
-  const condition resolved = resolve_condition(entity, spec_->when && plan.action.when);
+  const condition given = resolve_condition(entity, spec_->when);
+  const condition resolved = given && resolve_condition(entity, plan.action.when);
   if (resolved.empty()) return true;
   // Only an upsert gives a missing item its defaults.
   const bool may_be_missing = spec_->kind == write_kind::put || spec_->kind == write_kind::check;
-  if (may_be_missing && holds_by_defaults_alone(entity, spec_->when)) {
+  if (may_be_missing && holds_by_defaults_alone(entity, spec_->when, given)) {
     if (expected.is_absent())
       fail(errc::condition_failed,
            "the command's condition does not hold, as the item does not exist");

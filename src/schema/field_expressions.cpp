@@ -1,8 +1,8 @@
 #include "schema/field_expressions.hpp"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
@@ -68,6 +68,12 @@ bool is_plain_operand(const operand& term) {
          (term.type() == operand::kind::size && term.arguments().front().arguments().empty());
 }
 
+/// The test, changed so that it gives `wanted` wherever `absent` holds.
+condition answering_absence(const condition& test, const condition& absent, bool wanted) {
+  if (holds(test, item()) == wanted) return test;
+  return wanted ? absent || test : !absent && test;
+}
+
 /// DynamoDB sees nothing where the struct shows a default or an empty container, so the test is
 /// widened or narrowed to agree with the struct.
 condition cover_absence(const condition& test, const std::vector<resolved_path>& places) {
@@ -98,18 +104,14 @@ condition cover_absence(const condition& test, const std::vector<resolved_path>&
     return term.type() == operand::kind::literal && is_empty_set(term.literal());
   });
   if (compares_empty_set && is_empty_set(*implied)) return holds_on_implied ? absent : !absent;
-  const bool holds_on_absent = holds(test, item());
-  if (holds_on_implied == holds_on_absent) return test;
-  return holds_on_implied ? absent || test : !absent && test;
+  return answering_absence(test, absent, holds_on_implied);
 }
 
 /// The same for a test of one member of a field that reads as its default when it is absent.
 condition cover_default(const condition& test, const resolved_path& member) {
   const field_model& field = *member.field;
   const bool holds_on_default = holds(test, {{std::string(field.name), field.default_value.get()}});
-  if (holds_on_default == holds(test, item())) return test;
-  const condition absent = is_unset(path(field.name));
-  return holds_on_default ? absent || test : !absent && test;
+  return answering_absence(test, is_unset(path(field.name)), holds_on_default);
 }
 
 /// Times are compared as text, which is right only if both have as many decimals.

@@ -1,9 +1,9 @@
 #include "studio/item_views.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
-#include <array>
 #include "monotable/dynamodb_json.hpp"
 #include "request/write_action.hpp"
 #include "schema/json_output.hpp"

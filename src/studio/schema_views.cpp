@@ -1,6 +1,7 @@
 #include "studio/schema_views.hpp"
 
 #include <set>
+
 #include "request/pattern_commands.hpp"
 #include "toolkit/design/report/markup.hpp"
 #include "toolkit/schema/file/queries.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 #include <utility>
+
 #include "transport/lease_time.hpp"
 #include "value/attempt.hpp"
 

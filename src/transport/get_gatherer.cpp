@@ -1,6 +1,7 @@
 #include "transport/get_gatherer.hpp"
 
 #include <algorithm>
+
 #include "operation/shared_fetch.hpp"
 #include "transport/loop_carrier.hpp"
 

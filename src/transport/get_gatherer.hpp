@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <vector>
+
 #include "transport/event_loop.hpp"
 
 namespace monotable::detail {

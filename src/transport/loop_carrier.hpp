@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <stop_token>
+
 #include "transport/event_loop.hpp"
 #include "transport/lease_time.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <utility>
+
 #include "transport/keyring_path.hpp"
 #include "value/text.hpp"
 #include "versions/schema_head.hpp"

@@ -1,8 +1,8 @@
 #include "monotable/detail/typed/struct_io.hpp"
 
 #include <charconv>
-
 #include <cmath>
+
 #include "monotable/detail/schema/stored_format.hpp"
 #include "schema/type_check.hpp"
 #include "value/attempt.hpp"

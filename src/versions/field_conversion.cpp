@@ -1,8 +1,8 @@
 #include "versions/field_conversion.hpp"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/format_traits.hpp"
 #include "monotable/detail/schema/stored_format.hpp"

@@ -1,8 +1,8 @@
 #include "versions/value_cast.hpp"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "monotable/detail/value/exact_time.hpp"
 #include "monotable/detail/value/failure.hpp"
 #include "schema/key_part_text.hpp"

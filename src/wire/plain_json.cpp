@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 

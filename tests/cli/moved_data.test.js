@@ -61,6 +61,18 @@ testOnTable("an export from a backup follows the backup's schema record", (proje
   );
 });
 
+testOnTable("an export from amid a deletion is imported only after a yes", (project) => {
+  for (let n = 0; n < 12; n++) project.create("Order", order(`o${n}`, 5));
+  fs.mkdirSync(`${project.folder}/migrations`);
+  const step = "{delete: {entity: Order, where: total < 9}}";
+  project.write("migrations/0001-small.yaml", `{migration: 1, steps: [${step}]}`);
+  project.ok("migrate", "up", "--yes", "--canary", "50");
+  project.ok("export", "rows");
+  project.ok(...other, "table", "create");
+  project.fails(/0001-small was unfinished/, ...other, "import", "rows");
+  assert.deepEqual(project.items(...other, "scan"), []);
+});
+
 testOnTable("whole items that lack their claims make an import fail", (project) => {
   project.create("Customer", { customer_id: "c1", name: "Ann", email: "ann@example.com" });
   const raw = project.write("raw.json", project.ok("scan", "Customer", "--raw").stdout);

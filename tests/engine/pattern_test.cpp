@@ -24,6 +24,10 @@ struct Seat {
 struct Badge {
   std::string id, first, second;
 };
+struct Visit {
+  std::string id;
+  mt::timestamp at;
+};
 
 inline constexpr auto by_email = mt::global_index("by_email", "epk", "esk").keys_only();
 inline constexpr auto by_city = mt::global_index("by_city", "cpk", "csk");
@@ -46,7 +50,8 @@ inline constexpr auto seats =
 inline constexpr auto badges = mt::entity<Badge>(home, "Badge")
                                    .key("BADGE#{id}", "BADGE")
                                    .link("seat", {.to = "Seat", .by = {"first", "second"}});
-inline constexpr auto whole = mt::schema(home, boards, cards, seats, badges);
+inline constexpr auto visits = mt::entity<Visit>(home, "Visit").key("VISITS", "{at:date}#{id}");
+inline constexpr auto whole = mt::schema(home, boards, cards, seats, badges, visits);
 
 inline constexpr auto of_board = mt::pattern<cards>("of_board").by("team", "name");
 inline constexpr auto newest =
@@ -60,6 +65,7 @@ inline constexpr auto all_open =
     mt::pattern<cards>("all_open").range("number").ascending().where(is_open).index(only_open);
 inline constexpr auto between_days = mt::pattern<cards>("between_days").range("at");
 inline constexpr auto latest = between_days.descending().since("2020-01-01").limit(3);
+inline constexpr auto visits_between = mt::pattern<visits>("visits_between").range("at");
 
 namespace {
 
@@ -123,6 +129,22 @@ TEST_F(Patterns, CountFilterAndSelect) {
 TEST_F(Patterns, KeepTheirOrderWhicheverWayTheKeySorts) {
   EXPECT_THAT(numbers(run(mt::read<all_open>())), ElementsAre(1, 3, 5));
   EXPECT_THAT(numbers(run(mt::read<all_open>().reverse())), ElementsAre(5, 3, 1));
+}
+
+TEST_F(Patterns, BoundATimeExactlyThoughTheKeyHasOnlyItsDate) {
+  const auto at = [](int hour) {
+    return mt::parse_iso8601("2027-03-01").value() + std::chrono::hours(hour);
+  };
+  for (const int hour : {1, 5, 9}) run(mt::create<visits>({std::to_string(hour), at(hour)}));
+  const auto ids = [this](const auto& read) { return each(run(read).items, &Visit::id); };
+  const auto all = mt::read<visits_between>();
+  EXPECT_THAT(ids(mt::read<visits_between>().greater_than(at(1))), ElementsAre("5", "9"));
+  EXPECT_THAT(ids(mt::read<visits_between>().less_than(at(9))), ElementsAre("1", "5"));
+  EXPECT_EQ(run(mt::erase_all(mt::read<visits_between>().between(at(2), at(5)))), 1);
+  EXPECT_THAT(ids(all), ElementsAre("1", "9"));
+
+  static constexpr auto in_order = visits_between.ascending();
+  static_assert(!mt::detail::route_of(mt::detail::spec_of(in_order)).found);
 }
 
 TEST_F(Patterns, FollowANestedMemberThroughEveryChange) {

@@ -2,11 +2,11 @@
 // index.
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 #include <set>
 
-#include <array>
 #include "random_model.hpp"
 #include "support/checks.hpp"
 #include "toolkit/design/analysis/review.hpp"

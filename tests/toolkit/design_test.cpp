@@ -3,6 +3,7 @@
 #include "toolkit/design/keys/design.hpp"
 
 #include <ranges>
+
 #include "file_table.hpp"
 #include "random_model.hpp"
 #include "toolkit/design/analysis/review.hpp"

@@ -1,9 +1,9 @@
 #include "random_model.hpp"
 
 #include <algorithm>
+#include <format>
 #include <map>
 
-#include <format>
 #include "toolkit/support/text/names.hpp"
 
 namespace {

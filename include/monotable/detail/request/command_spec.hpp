@@ -148,6 +148,9 @@ struct read_spec {
     condition filter;
     /// No bound applies to its item, which does not count toward the limit.
     bool is_head = false;
+    /// The time field that the bounds are meant for, if the key has only a cut form of it. The key
+    /// then selects whole periods, and a filter applies the bounds.
+    std::string_view cut_field{};
   };
   /// A query that reads one partition after another, each for a year, month, date or hour.
   struct bucket_walk {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <span>
 #include <string>
-
 #include <vector>
+
 #include "monotable/detail/schema/entity_handle.hpp"
 #include "monotable/detail/schema/record.hpp"
 #include "monotable/undecodable_item.hpp"

@@ -84,6 +84,14 @@ constexpr bool is_lossless(const key_part& part, const field_spec& field) {
          (part.time == format::native || part.time == field.stored_format || has_whole_time);
 }
 
+/// Whether the part has less of a time than the field stores, as `{at:date}` has.
+constexpr bool cuts_time(const key_part& part, const field_spec& field) {
+  const auto fineness = [](format form) {
+    return iso_length(form == format::epoch_seconds ? format::seconds : form);
+  };
+  return part.time != format::native && fineness(part.time) < fineness(field.stored_format);
+}
+
 /// The number that `digits` spells, or 0 unless they are one to four digits.
 constexpr std::size_t small_number(std::string_view digits) {
   std::size_t number = 0;

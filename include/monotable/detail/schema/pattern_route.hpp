@@ -2,10 +2,10 @@
 
 // The key that serves an access pattern.
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
-#include <algorithm>
 #include "monotable/detail/schema/pattern_spec.hpp"
 
 namespace monotable::detail {
@@ -78,7 +78,8 @@ constexpr key_part part_for(const entity_spec& entity, std::string_view index,
   return source_of(entity, attribute.name).pattern.parts[argument.part];
 }
 
-/// Whether the part that follows the route's values is the pattern's range, and sorts by value.
+/// Whether the part that follows the route's values is the pattern's range, and sorts by value. A
+/// cut time sorts only its periods, which is not enough for a pattern that declares an order.
 constexpr bool is_ordered_by_range(const pattern_spec& pattern, const entity_spec& entity,
                                    const pattern_route& route, const key_signature& signature) {
   if (signature.arguments.size() == route.depth()) return false;
@@ -87,7 +88,8 @@ constexpr bool is_ordered_by_range(const pattern_spec& pattern, const entity_spe
   const key_type type = entity.home->key_of(route.index).attributes[next.attribute].type;
   return takes_term(entity, next, term_in(pattern, entity, pattern.range)) &&
          (type != key_type::string || sorts_by_value(part, entity.fields[next.field].kind)) &&
-         (!pattern.is_prefix || part.filled_width == 0) && !part.is_hashed;
+         (!pattern.is_prefix || part.filled_width == 0) && !part.is_hashed &&
+         (pattern.order == range_order::of_key || !cuts_time(part, entity.fields[next.field]));
 }
 
 /// An item that lacks a part of an index's key is not in the index.

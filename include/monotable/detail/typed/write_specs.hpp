@@ -1,8 +1,8 @@
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
-#include <type_traits>
 #include "monotable/detail/typed/key_arguments.hpp"
 
 namespace monotable::detail {

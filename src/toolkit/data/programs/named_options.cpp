@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "value/attempt.hpp"
 
 namespace monotable::toolkit::data {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "toolkit/data/programs/tagged_json.hpp"
 
 namespace monotable::toolkit::data {

@@ -1,6 +1,7 @@
 #include "toolkit/data/programs/program_client.hpp"
 
 #include <filesystem>
+
 #include "toolkit/data/programs/program_reply.hpp"
 #include "value/attempt.hpp"
 #include "wire/plain_json.hpp"

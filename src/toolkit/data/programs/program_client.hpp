@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <stop_token>
+
 #include "monotable/detail/transport/runtime.hpp"
 #include "toolkit/data/programs/tagged_json.hpp"
 #include "toolkit/schema/file/schema_file.hpp"

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <map>
 #include <ranges>
+
 #include "schema/encryption.hpp"
 #include "schema/field_expressions.hpp"
 #include "toolkit/data/commands/item_commands.hpp"

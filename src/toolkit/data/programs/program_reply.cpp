@@ -1,6 +1,7 @@
 #include "toolkit/data/programs/program_reply.hpp"
 
 #include <algorithm>
+
 #include "toolkit/data/programs/program_row.hpp"
 #include "value/attempt.hpp"
 #include "wire/json_document.hpp"

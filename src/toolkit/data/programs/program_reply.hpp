@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "monotable/usage.hpp"
 #include "toolkit/data/programs/program_request.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "schema/encryption.hpp"
 #include "toolkit/data/commands/item_commands.hpp"

@@ -3,6 +3,7 @@
 // From a program's request to a command.
 
 #include <variant>
+
 #include "monotable/detail/operation/command_ref.hpp"
 #include "monotable/detail/request/stream_spec.hpp"
 #include "toolkit/data/programs/named_options.hpp"

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+
 #include "schema/json_input.hpp"
 #include "schema/json_output.hpp"
 #include "toolkit/support/text/names.hpp"

@@ -61,8 +61,7 @@ class database_writer final : public table_writer {
     step(insert);
   }
 
-  void finish(const std::vector<std::string>& migrations) override {
-    const export_summary summary{migrations};
+  void finish(export_summary summary) override {
     execute(concat("CREATE VIEW ", export_summary::view_name, " AS SELECT CAST(x'",
                    to_hex(summary.json()), "' AS TEXT) AS summary; COMMIT"));
   }

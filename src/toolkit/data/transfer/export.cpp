@@ -96,13 +96,16 @@ class item_sorter final : public result_sink {
 
   export_counts counts;
   std::vector<std::string> migrations;
+  std::string unfinished;
 
  private:
   void take_history(const value& history) {
     for (const value& applied : elements_of(history, "_applied"))
       migrations.emplace_back(text_of(applied, "name"));
-    if (const value* begun = find(history.as_map(), "_unfinished"))
-      add_once(migrations, std::string(text_of(*begun, "name")));
+    if (const value* begun = find(history.as_map(), "_unfinished")) {
+      unfinished = text_of(*begun, "name");
+      add_once(migrations, unfinished);
+    }
   }
 
   void sort(const value_reader& stored) {
@@ -213,7 +216,7 @@ export_counts export_table(const schema_file& schema, const export_options& opti
     const std::set<std::string> unseen = unseen_migrations(record, schema.entities);
     std::erase_if(sorter.migrations,
                   [&](const std::string& name) { return unseen.contains(name); });
-    out.finish(sorter.migrations);
+    out.finish({sorter.migrations, sorter.unfinished});
     return sorter.counts;
   };
   export_counts counts;

@@ -29,7 +29,7 @@ export_summary of_folder_around(const std::filesystem::path& file) {
         return export_summary::read(std::filesystem::absolute(file).parent_path());
       }).value_or({});
   if (!whole.rows.contains(file.stem())) return {};
-  return {whole.migrations};
+  return {whole.migrations, whole.unfinished};
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ export_summary export_summary::read(const std::string& path) {
   };
   const json_document json(*text);
   require_sound(json["rows"].is_object());
-  export_summary summary{std::vector<std::string>()};
+  export_summary summary{std::vector<std::string>(), std::string(json["unfinished"].text())};
   for (const json_node name : json["migrations"].elements())
     summary.migrations->emplace_back(name.text());
   for (const auto& [name, node] : json["rows"].members()) {
@@ -58,6 +58,7 @@ std::string export_summary::json() const {
   out.open_object().key("migrations").open_array();
   for (const std::string& name : migrations.value()) out.text(name);
   out.close_array();
+  if (!unfinished.empty()) out.key("unfinished").text(unfinished);
   out.key("rows").open_object();
   for (const auto& [name, count] : rows) out.key(name).raw(std::to_string(count));
   return concat(out.close_object().close_object().view(), "\n");

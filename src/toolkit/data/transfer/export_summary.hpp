@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 #include <string>
-
 #include <vector>
+
 #include "toolkit/namespaces.hpp"
 
 namespace monotable::toolkit::data {
@@ -20,6 +20,9 @@ struct export_summary {
 
   /// The migrations whose changes the rows have. Nothing if that is not known.
   std::optional<std::vector<std::string>> migrations{};
+  /// The migration that was under way, or empty. The rows have its changes of fields, but may lack
+  /// what its code and deletions have yet to do.
+  std::string unfinished{};
   /// How many rows each file had, by its name without the extension. A database has none, as it
   /// cannot lose rows by accident.
   std::map<std::string, std::size_t> rows{};

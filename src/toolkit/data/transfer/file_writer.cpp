@@ -117,7 +117,7 @@ class file_writer final : public table_writer {
 
   void write(std::size_t entity, text_row& row) override {
     tables_[entity].measure(row);
-    ++summary_.rows[tables_[entity].name];
+    ++row_counts_[tables_[entity].name];
     if (is_csv_) {
       tables_[entity].note_characters(row);
       csv_files_[entity].write(row);
@@ -128,18 +128,18 @@ class file_writer final : public table_writer {
 
   void write_unmatched(std::string_view reason, std::string_view item_json) override {
     if (!unmatched_) unmatched_ = folder_.create(concat(unmatched_table, ".jsonl"));
-    ++summary_.rows[std::string(unmatched_table)];
+    ++row_counts_[std::string(unmatched_table)];
     unmatched_->write_line(
         concat(R"({"reason":)", json_string(reason), R"(,"Item":)", item_json, "}"));
   }
 
-  void finish(const std::vector<std::string>& migrations) override {
+  void finish(export_summary summary) override {
     for (std::size_t i = 0; i < csv_files_.size(); ++i)
       tables_[i].has_stored_column = csv_files_[i].has_stored_column();
     folder_.add("athena.sql", athena_definitions(tables_, is_csv_, location_) + "\n");
     folder_.add("duckdb.sql", duckdb_script(tables_, is_csv_));
-    summary_.migrations = migrations;
-    folder_.add(std::string(export_summary::file_name), summary_.json());
+    summary.rows = row_counts_;
+    folder_.add(std::string(export_summary::file_name), summary.json());
     for (const auto& file : files_) file->finish();
     for (csv_file& file : csv_files_) file.finish();
     if (unmatched_) unmatched_->finish();
@@ -149,7 +149,7 @@ class file_writer final : public table_writer {
   output_folder& folder_;
   bool is_csv_;
   std::string location_;
-  export_summary summary_;
+  std::map<std::string, std::size_t> row_counts_;
   std::vector<std::unique_ptr<output_file>> files_;
   std::deque<csv_file> csv_files_;
   std::unique_ptr<output_file> unmatched_;

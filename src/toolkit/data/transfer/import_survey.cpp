@@ -54,7 +54,8 @@ const entity_model* import_survey::add_by_record(const value_reader& stored) {
     const auto changes_reading = [](const version_link& link) { return link.changes_reading(); };
     if (mark_of(stored).empty() && any_link_between(*version, current, changes_reading))
       ++taken_for_older;
-    if (std::ranges::any_of(entity.versions, changes_meaning)) has_changed_meaning = true;
+    if (seen_.insert(&entity).second && std::ranges::any_of(entity.versions, changes_meaning))
+      has_changed_meaning = true;
     return &version->model();
   }
   if (!mark_of(stored).empty()) {

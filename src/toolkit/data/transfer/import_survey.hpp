@@ -3,9 +3,10 @@
 // Items in DynamoDB JSON are written as they are, and rows keep the numbers of their sequences, so
 // the library's rules do not cover them. This works out what could go wrong with that.
 
-#include <memory>
-
 #include <map>
+#include <memory>
+#include <set>
+
 #include "toolkit/schema/file/schema_file.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "versions/entity_binding.hpp"
@@ -51,6 +52,7 @@ class import_survey {
 
   const schema_file& schema_;
   std::shared_ptr<const schema_record> record_;
+  std::set<const lineage*> seen_;
   bool has_unguarded_numbers_ = false;
   /// For each entity that has rows, whether any of those does.
   std::map<const entity_model*, bool> has_undeclared_attributes_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "toolkit/data/transfer/export_summary.hpp"
 #include "toolkit/support/files/output_folder.hpp"
 #include "toolkit/support/text/field_output.hpp"
 
@@ -25,8 +26,8 @@ class table_writer {
   virtual void write(std::size_t entity, text_row& row) = 0;
   /// `item_json` is in DynamoDB JSON.
   virtual void write_unmatched(std::string_view reason, std::string_view item_json) = 0;
-  /// Puts everything safely on the disk, with the names of the migrations that the table has had.
-  virtual void finish(const std::vector<std::string>& migrations) = 0;
+  /// Puts everything safely on the disk, with the summary, whose counts of rows it fills in.
+  virtual void finish(export_summary summary) = 0;
 };
 
 /// Takes `name`, with underscores added until it differs in more than case from all of `taken`.

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "toolkit/design/keys/advice.hpp"
 
 namespace monotable::toolkit::design {

@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <map>
+
 #include "toolkit/design/analysis/obstacles.hpp"
 #include "toolkit/design/keys/advice.hpp"
 

@@ -1,6 +1,7 @@
 #include "toolkit/generate/types/call_shapes.hpp"
 
 #include <algorithm>
+
 #include "request/pattern_commands.hpp"
 #include "toolkit/schema/file/queries.hpp"
 

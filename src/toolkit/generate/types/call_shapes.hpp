@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+
 #include "toolkit/schema/file/schema_file.hpp"
 
 namespace monotable::toolkit::generate {

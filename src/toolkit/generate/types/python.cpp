@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+
 #include "toolkit/generate/types/call_shapes.hpp"
 #include "toolkit/schema/file/structure_list.hpp"
 #include "toolkit/support/text/cpp_text.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "toolkit/schema/file/schema_file.hpp"
 
 namespace monotable::toolkit::generate {

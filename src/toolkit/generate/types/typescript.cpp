@@ -1,6 +1,7 @@
 #include "toolkit/generate/types/typescript.hpp"
 
 #include <map>
+
 #include "monotable/detail/schema/format_traits.hpp"
 #include "toolkit/generate/types/call_shapes.hpp"
 #include "toolkit/schema/file/structure_list.hpp"

@@ -1,6 +1,7 @@
 #include "toolkit/operate/migrate/formula_text.hpp"
 
 #include <algorithm>
+
 #include "request/item_draft.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/text.hpp"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+
 #include "operation/write_region.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
 

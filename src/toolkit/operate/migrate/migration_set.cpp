@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <ranges>
-
 #include <set>
+
 #include "toolkit/operate/live_table/perform.hpp"
 #include "toolkit/operate/migrate/migration_run.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
@@ -190,6 +190,13 @@ std::set<std::string> migration_set::changers_of_meaning() const {
     if (steps && gives_name_another_meaning(*steps, names_taken_later)) changers.insert(known.name);
   }
   return changers;
+}
+
+bool migration_set::may_delete_or_run_code(std::string_view name) const {
+  const known_migration* known = named(name);
+  if (known == nullptr) return true;
+  const result<script> steps = attempt([&] { return compile(*known, direction::up); });
+  return !steps || !steps->deletions.empty() || !steps->code.empty();
 }
 
 /// Of schemas that are as near to the current one, the latest counts.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+
 #include "monotable/toolkit/migration.hpp"
 #include "operation/procedure.hpp"
 #include "toolkit/operate/migrate/history.hpp"
@@ -27,6 +28,9 @@ class migration_set {
   [[nodiscard]] std::string applied_beyond(executor execute, const yaml_node& schema) const;
   /// The migrations that give a field's name another meaning.
   [[nodiscard]] std::set<std::string> changers_of_meaning() const;
+  /// Whether it has work that a reader cannot do for the items that it has yet to reach. One that
+  /// is not known may have.
+  [[nodiscard]] bool may_delete_or_run_code(std::string_view name) const;
   [[nodiscard]] bool knows(std::string_view name) const { return named(name) != nullptr; }
   /// An empty table needs none of the migrations that led to its schema, and must never run them on
   /// items that are new. This gives it a schema record, and notes those as applied. It returns

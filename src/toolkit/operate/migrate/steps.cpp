@@ -1,8 +1,8 @@
 #include "toolkit/operate/migrate/steps.hpp"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "schema/item_writing.hpp"
 #include "toolkit/operate/migrate/formula_text.hpp"
 #include "toolkit/support/text/expression_language.hpp"

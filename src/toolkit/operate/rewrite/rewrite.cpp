@@ -1,8 +1,8 @@
 #include "toolkit/operate/rewrite/rewrite.hpp"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "monotable/dynamodb_json.hpp"
 #include "request/restatement.hpp"
 #include "request/write_planner.hpp"

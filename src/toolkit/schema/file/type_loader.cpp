@@ -1,8 +1,8 @@
 #include "toolkit/schema/file/type_loader.hpp"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "toolkit/schema/file/field_options.hpp"
 #include "toolkit/schema/file/structure_list.hpp"
 #include "toolkit/schema/file/vocabulary.hpp"

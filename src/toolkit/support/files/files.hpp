@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include <filesystem>
 #include "toolkit/namespaces.hpp"
 
 namespace monotable::toolkit::support {

@@ -1,10 +1,10 @@
 #include "toolkit/support/yaml/yaml_splice.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <span>
 
-#include <map>
 #include "toolkit/support/yaml/yaml_text.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
