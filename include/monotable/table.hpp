@@ -272,7 +272,7 @@ class table {
   std::string_view name_;
   detail::key_schema key_;
   detail::bounded_list<secondary_index, 25> indexes_;
-  std::string_view marker_ = "_type";
+  std::string_view marker_ = detail::default_type_marker;
   std::string_view expiry_;
   std::string_view tenant_;
   std::string_view write_region_;

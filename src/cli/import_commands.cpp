@@ -130,7 +130,7 @@ class whole_import {
                        count_of(total(&data::importer::rows), "row"), written, unchanged, refused(),
                        work_.meter.totals(written + unchanged, job_.used)));
     if (stopped) {
-      report(concat("The import is not finished. Run it again",
+      report(concat("The import is not finished. Mend the cause and run it again",
                     holds_for_any(&data::importer::can_resume) ? " with --resume" : "",
                     " to go on: each row is written only once."));
       fail(*stopped);
@@ -215,11 +215,15 @@ class whole_import {
 void ask_about_versions(workspace& work, const data::export_summary& exported,
                         const data::import_survey& survey) {
   if (exported.migrations) {
-    const std::string name = meaning_differs_by(work, *exported.migrations);
-    if (!name.empty()) {
-      work.require_yes(
-          concat("Only one of the export and the table has been through ", name,
-                 ", which may change what stored values mean. Import the values as they are?"));
+    const auto [name, may_change_meaning] = difference_from(work, *exported.migrations);
+    const std::string lead = concat("Only one of the export and the table has been through ", name);
+    if (may_change_meaning) {
+      work.require_yes(concat(
+          lead, ", which may change what stored values mean. Import the values as they are?"));
+    } else if (!name.empty() && survey.has_unmatched_items) {
+      work.require_yes(concat(lead,
+                              ", and the items in _unmatched cannot be converted as rows are. "
+                              "Import them as they are?"));
     }
   }
   if (!exported.unfinished.empty() && may_delete_or_run_code(work, exported.unfinished)) {

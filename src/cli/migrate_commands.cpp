@@ -188,7 +188,7 @@ bool has_migration_to_run(workspace& work) {
                              });
 }
 
-std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations) {
+history_difference difference_from(workspace& work, const std::vector<std::string>& migrations) {
   const operate::migration_set all = migrations_of(work, {});
   std::set<std::string> own = migrations_begun(work, all);
   for (const std::string& name :
@@ -200,9 +200,9 @@ std::string meaning_differs_by(workspace& work, const std::vector<std::string>& 
   if (different.empty()) return {};
   const std::set<std::string> changers = all.changers_of_meaning();
   for (const std::string& name : different) {
-    if (changers.contains(name) || !all.knows(name)) return name;
+    if (changers.contains(name) || !all.knows(name)) return {name, true};
   }
-  return {};
+  return {different.back(), false};
 }
 
 bool has_changed_meaning(workspace& work) {

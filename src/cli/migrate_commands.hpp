@@ -11,10 +11,16 @@ std::shared_ptr<const schema_record> schema_record_of(workspace& work);
 /// Whether one is pending or unfinished.
 bool has_migration_to_run(workspace& work);
 
-/// A migration that may give a field's name another meaning, and that only one of these and the
-/// table, as this schema sees it, has been through. Empty if there is none.
-std::string meaning_differs_by(workspace& work, const std::vector<std::string>& migrations);
-/// Whether the table has been through one that is known to.
+struct history_difference {
+  /// Empty if there is none.
+  std::string migration;
+  /// Whether it may give a field's name another meaning. Such a one is named before any other.
+  bool may_change_meaning = false;
+};
+
+/// A migration that only one of these and the table, as this schema sees it, has been through.
+history_difference difference_from(workspace& work, const std::vector<std::string>& migrations);
+/// Whether the table has been through one that is known to give a field's name another meaning.
 bool has_changed_meaning(workspace& work);
 bool may_delete_or_run_code(workspace& work, const std::string& migration);
 

@@ -78,6 +78,8 @@ converted_write::converted_write(const entity_binding& binding, const write_spec
       converted_.emplace(name);
     for (const field_model& field : version->model().fields) {
       if (mirrors_ledger(field)) converted_.emplace(field.stored_name);
+      // A view has such a field in a stand-in attribute, which DynamoDB cannot test.
+      if (field.storage == field_storage::key_only) converted_.insert(place_of(field).root());
     }
   }
   if (live_ == nullptr) return;

@@ -31,6 +31,15 @@ format format_at(const resolved_path& place) {
   return place.declared != nullptr ? place.declared->stored_format : format::native;
 }
 
+bool is_element(const path& place) { return place.is_nested() && place.steps().back().is_index; }
+
+/// Whether NULL is a value of the place's type, and not a spelling of no value.
+bool stores_null(const resolved_path& place) {
+  const type_spec* type = place.type;
+  return type == nullptr || type->kind == field_kind::any || type->kind == field_kind::null ||
+         (place.declared == nullptr && type->optional);
+}
+
 /// Whether every value of one type can be read as the other. Null is a place of any type.
 bool always_fits(const type_spec* source, const type_spec* target) {
   if (target == nullptr || target->kind == field_kind::any) return true;
@@ -76,6 +85,7 @@ class action_resolver {
     if (has_default_members &&
         (action.clause == update_clause::erase || argument.type() != operand::kind::literal))
       change_.remote = false;
+    if (action.clause == update_clause::erase && is_element(target_.place)) change_.remote = false;
     if (action.clause != update_clause::set) {
       take_null_as_absent(target_);
       leave_default_to_library(*target_.field);
@@ -108,8 +118,7 @@ class action_resolver {
   /// with that, so such an item is left to the library.
   void take_null_as_absent(const resolved_path& place) {
     const field_spec* declared = place.declared;
-    const bool is_element = place.place.is_nested() && place.place.steps().back().is_index;
-    if (is_element || (declared != nullptr && !declared->may_be_absent())) return;
+    if (is_element(place.place) || (declared != nullptr && !declared->may_be_absent())) return;
     change_.null_means_absent.push_back(place.place);
     if (change_.remote && is_transparent(*place.field)) {
       change_.precondition =
@@ -181,6 +190,7 @@ class action_resolver {
       const bool can_hold_null = source.type == nullptr || source.type->kind == field_kind::any ||
                                  source.type->kind == field_kind::null;
       if (identity != nullptr || !can_hold_null) take_null_as_absent(source);
+      if (identity == nullptr && is_element(source.place)) keep_null_out(source);
       return if_not_exists(source.place, resolve_source(arguments.at(1), identity));
     }
     if (term.type() != operand::kind::path) {
@@ -202,7 +212,19 @@ class action_resolver {
     if (identity != nullptr) return if_not_exists(source.place, *identity);
     if (change_.remote)
       change_.precondition = change_.precondition && exists(stored_path(entity_, source.place));
+    keep_null_out(source);
     return source.place;
+  }
+
+  /// DynamoDB would copy a NULL into any place, so such an item is left to the library.
+  void keep_null_out(const resolved_path& source) {
+    const bool may_be_null =
+        stores_null(source) || (source.declared != nullptr && source.declared->may_be_absent());
+    if (!may_be_null || stores_null(target_)) return;
+    change_.copies_null.push_back(target_);
+    if (change_.remote)
+      change_.precondition =
+          change_.precondition && !has_type(stored_path(entity_, source.place), value_type::null);
   }
 
   resolved_path read(const path& place) {
@@ -212,6 +234,9 @@ class action_resolver {
       fail(errc::invalid_command,
            "a nested member can only be copied between places of one format");
     }
+    if (target_.place.is_nested() && differ_in_decimals(source.type, target_.type))
+      fail(errc::invalid_command,
+           "a time cannot be copied into a nested place of another precision");
     if (source.field->is_encrypted() && !target_.field->is_encrypted())
       fail(errc::invalid_command,
            concat("it would get the plain text of the encrypted field ", source.field->name));
@@ -266,6 +291,46 @@ void add_defaults(const field_change& change, item& fields) {
   }
 }
 
+/// DynamoDB closes up a list whose set is emptied, and puts an element that is past a list's end at
+/// that end. Either would leave values at other indexes than the caller means.
+void check_keeps_indexes(const update_action& action, const item& before) {
+  if (!is_element(action.target) || !action.argument) return;
+  const value* held = find(before, action.target);
+  const value* elements = find(before, action.target.parent());
+  if (action.clause == update_clause::erase) {
+    if (held == nullptr || action.argument->type() != operand::kind::literal) return;
+    update_expression removal;
+    removal.push({update_clause::erase, path("set"), action.argument});
+    if (apply_update(removal, {{"set", *held}}).empty())
+      fail(errc::invalid_value,
+           "this would leave an empty set in a list, which cannot be stored; remove the element "
+           "instead",
+           action.target.to_string());
+    return;
+  }
+  const bool is_plain_set =
+      action.clause == update_clause::set && action.argument->arguments().empty();
+  if (!is_plain_set && elements != nullptr && elements->type() == value_type::list &&
+      action.target.steps().back().index > elements->as_list().size())
+    fail(errc::invalid_command, "the list is too short to have this element",
+         action.target.to_string());
+}
+
+/// A NULL that was copied is no value.
+item without_copied_nulls(const field_change& change, item after) {
+  for (const resolved_path& target : change.copies_null) {
+    const value* copied = find(after, target.place);
+    if (copied == nullptr || !copied->is_null()) continue;
+    if (target.declared == nullptr || !target.declared->may_be_absent())
+      fail(errc::invalid_value, "this needs a value, and what the update copies has none",
+           target.place.to_string());
+    update_expression removal;
+    removal.remove(target.place);
+    after = apply_update(removal, after);
+  }
+  return after;
+}
+
 }  // namespace
 
 void field_changes::add(const update_action& action) {
@@ -314,6 +379,7 @@ item field_changes::apply(std::span<const field_model* const> changed, item befo
     if (change == nullptr) continue;
     actions.push(change->actions);
     add_defaults(*change, before);
+    for (const auto& action : change->actions.actions()) check_keeps_indexes(*action, before);
     for (const path& place : change->null_means_absent) {
       const value* stored = find(before, place);
       if (stored != nullptr && stored->is_null()) nulls.remove(place);
@@ -323,7 +389,9 @@ item field_changes::apply(std::span<const field_model* const> changed, item befo
   item after = apply_update(actions, before);
   for (const field_model* field : changed) {
     const field_change* change = of(*field);
-    if (change == nullptr || change->outright || !is_set_with_default(*field)) continue;
+    if (change == nullptr || change->outright) continue;
+    after = without_copied_nulls(*change, std::move(after));
+    if (!is_set_with_default(*field)) continue;
     const value* left = find(after, field->name);
     if (left == nullptr || is_empty_set(*left)) fail_on_emptied_set(field->name);
   }

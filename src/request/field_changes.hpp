@@ -8,6 +8,7 @@
 
 #include "monotable/update_expression.hpp"
 #include "schema/entity_model.hpp"
+#include "schema/field_expressions.hpp"
 
 namespace monotable::detail {
 
@@ -25,6 +26,8 @@ struct field_change {
   condition precondition{};
   /// The resolved paths where the actions take a stored NULL for no value. DynamoDB would not.
   std::vector<path> null_means_absent{};
+  /// The places that get a copy of what may be NULL, and that do not store one.
+  std::vector<resolved_path> copies_null{};
 };
 
 class field_changes {

@@ -55,6 +55,12 @@ std::vector<claim_change> claims_of(const versioned_item& holder) {
   return claims;
 }
 
+bool expire_alike(const claim_change& one, const claim_change& other) {
+  return one.expiry == other.expiry &&
+         (one.expiry.is_null() ||
+          one.entity->expiry->stored_name == other.entity->expiry->stored_name);
+}
+
 std::vector<companion> companions_between(const versioned_item& before,
                                           const versioned_item& after) {
   const std::vector<claim_change> held = claims_of(before);
@@ -81,7 +87,7 @@ std::vector<companion> companions_between(const versioned_item& before,
   }
   for (claim_change claim : wanted) {
     const claim_change* same = claim_with(held, claim.key);
-    if (same != nullptr && same->new_owner == claim.new_owner && same->expiry == claim.expiry &&
+    if (same != nullptr && same->new_owner == claim.new_owner && expire_alike(*same, claim) &&
         !may_lack_claims)
       continue;
     if (const claim_change* earlier = claim_with(perhaps_held, claim.key)) {

@@ -99,7 +99,7 @@ condition cover_absence(const condition& test, const std::vector<resolved_path>&
   };
   const bool holds_on_implied = holds(with_operands(test, with_implied_value), {});
   const condition absent =
-      (place.is_nested() ? exists(place.parent()) : condition()) && not_exists(place);
+      (place.is_nested() ? exists(place.parent()) : condition()) && is_unset(place);
   const bool compares_empty_set = std::ranges::any_of(test.operands(), [](const operand& term) {
     return term.type() == operand::kind::literal && is_empty_set(term.literal());
   });
@@ -112,12 +112,6 @@ condition cover_default(const condition& test, const resolved_path& member) {
   const field_model& field = *member.field;
   const bool holds_on_default = holds(test, {{std::string(field.name), field.default_value.get()}});
   return answering_absence(test, is_unset(path(field.name)), holds_on_default);
-}
-
-/// Times are compared as text, which is right only if both have as many decimals.
-bool differ_in_decimals(const type_spec* one, const type_spec* other) {
-  return one != nullptr && other != nullptr && one->kind == field_kind::timestamp &&
-         other->kind == field_kind::timestamp && one->time_precision != other->time_precision;
 }
 
 condition resolve_test(const entity_model& entity, const condition& test) {
@@ -191,6 +185,11 @@ bool resolved_path::is_formatted_member() const {
 
 bool resolved_path::is_within_default() const {
   return place.is_nested() && !field->default_value.empty();
+}
+
+bool differ_in_decimals(const type_spec* one, const type_spec* other) {
+  return one != nullptr && other != nullptr && one->kind == field_kind::timestamp &&
+         other->kind == field_kind::timestamp && one->time_precision != other->time_precision;
 }
 
 condition is_unset(const path& place) {

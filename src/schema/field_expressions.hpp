@@ -41,6 +41,8 @@ resolved_path resolve_member(const entity_model& entity, const field_place& plac
 
 /// What a place reads as when nothing is stored there: a default, an empty container or revision 0.
 std::optional<value> implied_value(const resolved_path& place);
+/// Times are compared as text, which is right only if both have as many decimals.
+bool differ_in_decimals(const type_spec* one, const type_spec* other);
 /// Holds where a read would give the implied value.
 condition is_unset(const path& place);
 

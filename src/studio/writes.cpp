@@ -4,12 +4,14 @@
 #include "monotable/ids.hpp"
 #include "operation/operation.hpp"
 #include "request/item_key.hpp"
+#include "schema/item_reading.hpp"
 #include "schema/item_writing.hpp"
 #include "studio/item_views.hpp"
 #include "toolkit/data/commands/item_commands.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/support/text/field_input.hpp"
+#include "toolkit/support/text/field_output.hpp"
 #include "value/attempt.hpp"
 
 namespace monotable::studio {
@@ -104,12 +106,19 @@ void check_is_as_seen(const field_model& field, const value& present, const mess
 
 /// A person agrees to delete what was shown, which may be hours old by then.
 task<> check_before_deleting(session& call, const write_spec& write, const message& request) {
-  if (write.kind != write_kind::erase || request.value("mends", false)) co_return;
+  if (write.kind != write_kind::erase) co_return;
   const entity_model& entity = *write.address.entity;
   data::function_sink compare([&](const delivery& found) {
     for (const field_model& field : entity.fields) {
-      if (field.storage != field_storage::hidden)
-        check_is_as_seen(field, data::read_one_field(entity, found.stored, field), request["seen"]);
+      if (field.storage == field_storage::hidden) continue;
+      // A field that does not fit was shown with no value.
+      text_row row(entity);
+      const result<value> present = attempt([&] {
+        decode_item(entity, found.stored, std::array{&field}, row);
+        return data::read_one_field(entity, found.stored, field);
+      });
+      if (!present && present.error().code() == errc::key_unavailable) fail(present.error());
+      check_is_as_seen(field, present.value_or(value()), request["seen"]);
     }
   });
   get_spec get;

@@ -210,6 +210,11 @@ error entity_binding::not_ready_or_outdated(bool is_coming, std::string_view wha
                  " does not keep ", what, "; deploy one that has that version")};
 }
 
+bool entity_binding::is_behind() const {
+  return !shape_fit(own_, target_.model()).has_all_fields &&
+         !shape_fit(own_, goal_.model()).has_all_fields;
+}
+
 bool entity_binding::lacks_tenant() const {
   return !has_tenant(own_.spec) &&
          (has_tenant(target_.model().spec) || has_tenant(goal_.model().spec));
@@ -218,13 +223,19 @@ bool entity_binding::lacks_tenant() const {
 void entity_binding::check_declares_encryption() const {
   for (const entity_version* other : possible_) {
     if (other->model().encrypted.empty() || version_->descends_from(*other)) continue;
-    for (const field_model& field : version_->model().fields) {
-      const field_model* there = field_across(*version_, *other, field);
-      if (field.is_encrypted() || there == nullptr || !there->is_encrypted()) continue;
+    for (const field_model* field : other->model().encrypted) {
+      // A field that the program lacks comes along as it last was on the way to its version.
+      const field_model* last = field;
+      for (const route_step& step : route_between(*other, *version_)) {
+        const entity_version& reached =
+            step.way == crossing::forward ? *step.child : *step.child->parent;
+        if (const field_model* there = field_across(*other, reached, *field)) last = there;
+      }
+      if (last->is_encrypted()) continue;
       fail(errc::schema_outdated,
            "the table now encrypts this field, and this schema would show it in plain text; use "
            "the newer schema, or pass --decrypt",
-           field.name);
+           last->name);
     }
   }
 }

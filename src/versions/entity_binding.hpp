@@ -42,6 +42,8 @@ class entity_binding {
   [[nodiscard]] bool reads_all_versions() const { return reads_all_versions_; }
   /// Whether the table keeps fields or members that the program does not declare.
   [[nodiscard]] bool lacks_fields() const { return lacks_fields_; }
+  /// Whether it lacks some of the table's version, and also some of the announced one.
+  [[nodiscard]] bool is_behind() const;
   /// Whether the table's items have a tenant, and the program does not know that.
   [[nodiscard]] bool lacks_tenant() const;
   /// Throws `schema_outdated` if the table encrypts a field that the program has in plain text. A

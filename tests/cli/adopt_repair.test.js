@@ -231,3 +231,47 @@ testInFolder("a OneTable key that holds an encrypted field is not for a repair",
   const { stdout } = project.ok("adopt", project.write("in.json", JSON.stringify(schema)));
   assert.deepEqual(parse(stdout).entities.User.inferred, ["g"]);
 });
+
+const tasksOf = (sort) => [
+  {
+    model: { service: "my", entity: "Task", version: "2" },
+    attributes: { id: { type: "string" }, done: { type: "boolean", required: true } },
+    indexes: {
+      byId: { pk: { field: "pk", composite: ["id"] }, sk: { field: "sk", composite: [] } },
+      byState: {
+        index: "gsi1",
+        pk: { field: "g", composite: ["id"] },
+        sk: { field: "h", ...sort },
+      },
+    },
+  },
+];
+
+function adoptTasks(project, sort) {
+  const model = project.write("model.json", JSON.stringify(tasksOf(sort)));
+  project.write("monotable.yaml", project.ok("adopt", model, "--table", "Shop").stdout);
+  return parse(project.read("monotable.yaml"));
+}
+
+testInFolder("a migration leaves other versions' and services' items alone", async (project) => {
+  const schema = adoptTasks(project, { composite: ["done"] });
+  await project.startEngine();
+  const task = { id: "a", __edb_e__: "Task", g: "theirs", h: "theirs" };
+  await store(project, { ...task, pk: "$my#id_a", sk: "$task_1", __edb_v__: "1" });
+  await store(project, { ...task, pk: "$other#id_a", sk: "$task_2", __edb_v__: "2" });
+  const tasks = async () => (await allStored(project)).filter((one) => one.__edb_e__);
+  const before = await tasks();
+  assert.equal(before.length, 2);
+  project.write("old.yaml", project.read("monotable.yaml"));
+  schema.entities.Task.fields.rank = { type: "int", default: 1 };
+  project.write("monotable.yaml", stringify(schema));
+  project.ok("migrate", "plan", "old.yaml");
+  project.ok("migrate", "up", "--yes");
+  project.fails(/other_version/, "audit", "--repair");
+  assert.deepEqual(await tasks(), before);
+});
+
+testInFolder("a key that cannot be carried over becomes a field", (project) => {
+  const { fields } = adoptTasks(project, { composite: ["done"], casing: "upper" }).entities.Task;
+  assert.equal(fields.h, "optional<string>");
+});

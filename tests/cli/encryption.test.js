@@ -197,6 +197,14 @@ testInFolder("a decrypted row keeps what its plain text cannot say", async (proj
   assert.deepEqual(project.items("get", "Person", "id=b")[0]._stored, _stored);
 });
 
+testInFolder("a field that the schema file lacks is not decrypted unasked", async (project) => {
+  await start(project, schema(""));
+  project.write("first.yaml", schema(""));
+  migrate(project, `${schema("")}      note: optional<string>\n`);
+  migrate(project, `${schema("")}      note: {type: optional<string>${encrypted}}\n`);
+  project.fails(/now encrypts/, "--schema", "first.yaml", "export", "out");
+});
+
 testInFolder("nothing is decrypted unasked", async (project) => {
   await start(project, notes(""));
   migrate(project, notes("").replace("ssn: string", "ssn: {type: string, encrypted: true}"));
@@ -314,5 +322,6 @@ testInFolder("options about an export's encrypted fields are not passed over", a
   project.ok("import", "rows", "--overwrite", "--ignore-column", "scores");
   assert.deepEqual(project.items("scan")[0].scores, []);
   migrate(project, `${schema(encrypted)}      note: {type: optional<string>${encrypted}}\n`);
-  project.fails(/would stay encrypted/, "--schema", "old.yaml", "export", "plain", "--decrypt");
+  project.ok("update", "Person", "id=a", "--set", "note=secret-2");
+  project.fails(/this schema file lacks/, "--schema", "old.yaml", "export", "plain", "--decrypt");
 });

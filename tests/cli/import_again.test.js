@@ -178,7 +178,7 @@ testOnTable("a write that is never answered asks for the same file again", async
   const loses = (request) => request.Item?.amount.N === "2" && "before";
   const { status, stderr } = await withLosses(project, loses, words);
   assert.equal(status, 1);
-  assert.match(stderr, /Run it again to go on/);
+  assert.match(stderr, /run it again to go on/);
   project.ok(...words);
   assert.deepEqual(amounts(project), [1, 2]);
 });

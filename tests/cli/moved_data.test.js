@@ -73,6 +73,17 @@ testOnTable("an export from amid a deletion is imported only after a yes", (proj
   assert.deepEqual(project.items(...other, "scan"), []);
 });
 
+testOnTable("unmatched items from before a migration are imported only after a yes", (project) => {
+  project.create("Order", order("o1", 5));
+  const narrow = project.read("monotable.yaml").replace(/^ {2}Order:[^]*/m, "");
+  project.ok("--schema", project.write("narrow.yaml", narrow), "export", "rows");
+  fs.mkdirSync(`${project.folder}/migrations`);
+  const step = "{delete: {entity: Order, where: total < 9}}";
+  project.write("migrations/0001-small.yaml", `{migration: 1, steps: [${step}]}`);
+  project.ok(...other, "table", "create");
+  project.fails(/items in _unmatched/, ...other, "import", "rows");
+});
+
 testOnTable("whole items that lack their claims make an import fail", (project) => {
   project.create("Customer", { customer_id: "c1", name: "Ann", email: "ann@example.com" });
   const raw = project.write("raw.json", project.ok("scan", "Customer", "--raw").stdout);

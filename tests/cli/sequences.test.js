@@ -147,8 +147,7 @@ testWith(numbered, "an import does not pass over a row's higher counter", (proje
 testWith(numbered, "an import audits numbers that its schema file lacks", (project) => {
   addChildren(project);
   const old = ["--schema", project.write("old.yaml", family("last: int"))];
-  project.ok(...old, "export", "rows");
-  const renamed = project.read("rows/Child.jsonl").replaceAll('"c":"', '"c":"x');
+  const renamed = project.ok(...old, "scan", "Child").stdout.replaceAll('"c":"', '"c":"x');
   project.fails(
     /keeps its number/,
     ...old,

@@ -52,6 +52,27 @@ testOnChange("a unit changes", dollars, schemaOf("id: string, cents: int"), (pro
 });
 
 testOnChange(
+  "fields that an older schema file lacks are not lost with its rows",
+  schemaOf("id: string"),
+  schemaOf(
+    "id: string, tag: {type: optional<string>, key_only: true}, ref: {type: optional<string>, generate: uuid_v4}",
+    { more: 'indexes: {gsi1: ["T#{tag}", "{id}"]}' },
+  ),
+  (project) => {
+    project.plan();
+    project.ok("migrate", "up", "--yes");
+    project.create("Order", { id: "1", tag: "red", ref: "mine" });
+    project.fails(/this schema file lacks/, ...old, "export", "rows");
+    const rows = project.write("rows.jsonl", project.ok(...old, "scan", "Order").stdout);
+    project.ok("--table", "Other", "table", "create");
+    project.ok("--table", "Other", "import", "Order", rows);
+    assert.deepEqual(project.items("--table", "Other", "scan", "Order"), [
+      { _type: "Order", id: "1", tag: "red", ref: "mine" },
+    ]);
+  },
+);
+
+testOnChange(
   "an alias cannot hide a change of unit",
   dollars,
   schemaOf("id: string, cents: {type: int, alias: dollars}"),
@@ -382,3 +403,17 @@ testOnChange(
     assert.equal(project.items("get", "Order", "code=a")[0].id, "1");
   },
 );
+
+const expiring = (attribute) =>
+  schemaOf(
+    `id: string, code: {type: string, unique: true}, at: {type: timestamp, role: ttl, stored_as: ${attribute}}`,
+  ).replace("key: [pk, sk]", `key: [pk, sk], time_to_live: ${attribute}`);
+
+testOnChange("claims follow a time to live", expiring("ends"), expiring("exp"), async (project) => {
+  project.createOld({ id: "1", code: "x", at: "2090-01-01T00:00:00Z" });
+  project.plan();
+  project.ok("migrate", "up", "--yes");
+  const items = await allStored(project);
+  assert.equal(items.filter((one) => one.exp).length, 2);
+  assert.equal(items.filter((one) => one.ends).length, 0);
+});

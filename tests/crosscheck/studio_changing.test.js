@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { parse } from "yaml";
+import { customerKey, store } from "../cli/stored.js";
 import { picture } from "./chromium.js";
 import { customer, local, testStudio } from "./studio.js";
 
@@ -44,6 +45,30 @@ testStudio("an item is written only after its request is shown", async (project,
   await page.click("text=Send, and delete it");
   await shows("#items", "No items");
   project.create("Customer", customer("c2", { email: "new@example.com" }));
+});
+
+testStudio("an item that does not fit is deleted only as it was shown", async (project, start) => {
+  await project.startEngine();
+  const misfit = (name) =>
+    store(project, {
+      ...customerKey("c1"),
+      _type: "Customer",
+      customer_id: "c1",
+      name,
+      age: "old",
+    });
+  await misfit("Ann");
+  const { page, shows, visit } = await start("studio", "--write");
+  await visit({ view: "items", entity: "Customer" });
+  await page.click(".opener:has-text('does not fit')");
+  await page.click("button:text('Delete')");
+  await misfit("Bo");
+  await page.click("text=Send, and delete it");
+  await shows("dialog", "another writer has changed this field");
+  await page.reload();
+  await page.click("button:text('Delete')");
+  await page.click("text=Send, and delete it");
+  await shows("#items", "No items");
 });
 
 testStudio("a design is tried, saved with its comments, and migrated", async (project, start) => {

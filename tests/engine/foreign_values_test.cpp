@@ -158,4 +158,54 @@ TEST_F(TextSize, CountsUtf16Units) {
   EXPECT_THAT(of_size(4), ElementsAre("four"));
 }
 
+struct Survey {
+  std::string id, name;
+  std::optional<std::string> note;
+  int level = 0;
+  std::vector<std::optional<std::string>> answers;
+  std::vector<std::set<int>> groups;
+  std::vector<int> slots;
+};
+constexpr auto surveys =
+    mt::entity<Survey>(shop, "Survey").key("SURVEY#{id}", "S").default_value("level", 5);
+
+class NullsAndElements : public on_table<shop> {
+ protected:
+  void SetUp() override {
+    on_table::SetUp();
+    run(mt::create<surveys>({"s", "Ann", "x", 1, {std::nullopt, "yes"}, {{1}, {2, 3}}, {10}}));
+  }
+
+  static auto update() { return mt::update<surveys>("s"); }
+};
+
+TEST_F(NullsAndElements, ANullIsCopiedAsNoValue) {
+  const auto answers = attr<&Survey::answers>;
+  EXPECT_TRUE(fails(db().run(update().set(attr<&Survey::name>, answers[0])), errc::invalid_value,
+                    "needs a value"));
+  run(update().set(attr<&Survey::note>, answers[0]).set(attr<&Survey::name>, answers[1]));
+  EXPECT_FALSE(stored("SURVEY#s", "S").contains("note"));
+  EXPECT_EQ(stored("SURVEY#s", "S").at("name"), "yes");
+}
+
+TEST_F(NullsAndElements, ElementsKeepTheirIndexes) {
+  const auto groups = attr<&Survey::groups>;
+  const auto slots = attr<&Survey::slots>;
+  EXPECT_TRUE(
+      fails(db().run(update().remove_from_set(groups[0], {1})), errc::invalid_value, "empty set"));
+  EXPECT_TRUE(fails(db().run(update().increment(slots[3], 5)), errc::invalid_command, "too short"));
+  const Survey after = run(update().remove_from_set(groups[1], {2}).increment(slots[1], 5));
+  EXPECT_THAT(after.groups, ElementsAre(std::set{1}, std::set{3}));
+  EXPECT_THAT(after.slots, ElementsAre(10, 5));
+}
+
+TEST_F(NullsAndElements, AFilterTakesAStoredNullAsAReadDoes) {
+  mt::item item = stored("SURVEY#s", "S");
+  item["level"] = item["slots"] = mt::value();
+  run(mt::put_item(shop, item));
+  EXPECT_EQ(run(mt::query<surveys>("s").filter(attr<&Survey::level> == 5).count()), 1);
+  EXPECT_EQ(run(mt::query<surveys>("s").filter(attr<&Survey::level> != 5).count()), 0);
+  EXPECT_EQ(run(mt::query<surveys>("s").filter(attr<&Survey::slots>.size() == 0).count()), 1);
+}
+
 }  // namespace

@@ -10,6 +10,8 @@
 
 namespace monotable::detail {
 
+inline constexpr std::string_view default_type_marker = "_type";
+
 constexpr void check_resource_name(std::string_view name) {
   bool valid = name.size() >= 3 && name.size() <= 255;
   for (const char c : name) {

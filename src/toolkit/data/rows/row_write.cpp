@@ -10,6 +10,7 @@
 #include "toolkit/data/rows/stored_column.hpp"
 #include "toolkit/support/text/field_output.hpp"
 #include "value/attempt.hpp"
+#include "versions/shape_rules.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::toolkit::data {
@@ -96,10 +97,32 @@ class form_restorer {
     return member ? std::optional(std::move(member.mapped())) : std::nullopt;
   }
 
+  /// For a field that only keys or other templates hold, and that the schema did not declare when
+  /// the row was printed.
+  void restore_from_templates(const field_model& field) {
+    value& typed = row_.fields[field.position];
+    const std::optional<value> stand_in = take_other(place_of(field).root());
+    if (!typed.is_null() || has(row_.given_as_null, &field)) return;
+    if (stand_in) {
+      typed = from_stored(field, value_reader(*stand_in));
+      return;
+    }
+    item holders;
+    for (const path& location : field.locations) {
+      const auto held = others_.find(location.root());
+      if (held != others_.end() && held->second) holders.emplace(held->first, *held->second);
+    }
+    if (!holders.empty()) typed = read_one_field(entity_, value_reader(holders), field);
+  }
+
   void restore(const field_model& field) {
+    if (field.storage == field_storage::key_only) restore_from_templates(field);
     if (!field.has_attribute() || field.is_encrypted()) return;
     value& typed = row_.fields[field.position];
-    if (const auto undeclared = take_undeclared(field); undeclared && typed.is_null()) {
+    // An import has by now made up an id for a row that showed none.
+    const bool is_unset =
+        typed.is_null() || (field.role == field_role::generated && !field.in_primary_key);
+    if (const auto undeclared = take_undeclared(field); undeclared && is_unset) {
       const value plain = from_stored(field, value_reader(*undeclared));
       if (!plain.is_null()) static_cast<void>(plain_json(field.type, plain));  // Checks its type.
       typed = plain;

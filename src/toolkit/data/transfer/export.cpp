@@ -23,14 +23,11 @@
 namespace monotable::toolkit::data {
 namespace {
 
-void check_can_decrypt_all(const entity_binding& binding) {
-  for (const field_model* field : binding.target().model().encrypted) {
-    if (field_across(binding.target(), binding.version(), *field) == nullptr)
-      fail(errc::schema_outdated,
-           "the table has this encrypted field and the schema file does not, so it would stay "
-           "encrypted; use a newer file",
-           field->name);
-  }
+[[noreturn]] void fail_as_outdated(const entity_model& entity) {
+  fail(errc::schema_outdated,
+       concat("the table has fields of ", entity.spec.name,
+              " that this schema file lacks, and rows would not bring them back as they are; use "
+              "the table's own schema file, or make a backup with --format dynamodb-json"));
 }
 
 /// Sends each item to its entity's table.
@@ -51,11 +48,8 @@ class item_sorter final : public result_sink {
       const entity_binding* binding = record != nullptr ? record->binding_of(*entity) : nullptr;
       if (binding == nullptr) continue;
       if (const std::optional<error> obstacle = binding->obstacle_to_query({})) fail(*obstacle);
-      if (options.decrypts) {
-        check_can_decrypt_all(*binding);
-      } else {
-        binding->check_declares_encryption();
-      }
+      if (!options.decrypts) binding->check_declares_encryption();
+      if (binding->is_behind()) outdated_.push_back(entity);
       bindings_.push_back(binding);
     }
     counts.rows.resize(rows_.size());
@@ -139,6 +133,8 @@ class item_sorter final : public result_sink {
       set_aside("its entity's templates could not have given it its key", stored);
       return;
     }
+    if (!row->stored_forms.empty() && has(outdated_, &row->entity()))
+      fail_as_outdated(row->entity());
     const auto entity = static_cast<std::size_t>(row - rows_.begin());
     out_.write(entity, *row);
     ++counts.rows[entity];
@@ -168,6 +164,8 @@ class item_sorter final : public result_sink {
   const table& home_;
   std::deque<text_row> rows_;
   std::vector<const entity_binding*> bindings_;
+  /// The entities that lack some of the table's fields.
+  std::vector<const entity_model*> outdated_;
   table_writer& out_;
   float_digits kept_;
   encrypted_fields shown_;

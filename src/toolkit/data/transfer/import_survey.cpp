@@ -32,7 +32,11 @@ void import_survey::add(const item& whole, write_origin origin) {
     if (!record_ && mark_of(stored).empty()) own = entity;
   }
   if (own == nullptr) return;
-  if (origin == write_origin::file) has_whole_items = true;
+  if (origin == write_origin::file) {
+    has_whole_items = true;
+  } else {
+    has_unmatched_items = true;
+  }
   for (const field_model* field : own->encrypted) {
     const value* held = find(whole, field->stored_name);
     const bool goes_back_as_it_was =

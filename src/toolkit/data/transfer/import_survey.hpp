@@ -31,6 +31,8 @@ class import_survey {
 
   /// Whether any entity's items come as DynamoDB JSON, apart from an export's `_unmatched`.
   bool has_whole_items = false;
+  /// Whether any item of an export's `_unmatched` is of an entity here.
+  bool has_unmatched_items = false;
   /// Whether any item has a unique field or a relationship, or is of an older version.
   bool needs_audit = false;
   /// Whether any item's entity has a field that means one thing or another, by its version.

@@ -139,8 +139,9 @@ class entity_planner {
     const std::string old_name = join(names.old, ".");
     const std::string name = join(names.present, ".");
     if (!share_place(old, field)) {
-      const bool goes_by_attribute =
-          old_name == name && names.old.size() == 1 && old.storage == field_storage::attribute;
+      const bool goes_by_attribute = old_name == name && names.old.size() == 1 &&
+                                     old.storage == field_storage::attribute &&
+                                     !has_field(of_.former->spec, old.stored_name);
       draft_.plan.making.push_back(step_text(
           "rename_field",
           inline_map_node({{"entity", name_node(name_)},

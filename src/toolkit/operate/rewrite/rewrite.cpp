@@ -33,12 +33,23 @@ const entity_model* entity_of(entity_list entities, const value_reader& stored) 
   return found != entities.end() ? *found : nullptr;
 }
 
+bool is_anothers(const entity_model& entity, const value_reader& stored) {
+  if (!mark_of(stored).empty()) return false;
+  const bool has_others_marker = entity.home().marker_attribute() != default_type_marker;
+  return !foreign_constant(entity, stored).empty() ||
+         (has_others_marker && !has_key_of(entity, stored));
+}
+
 std::optional<item_versions> find_versions(const version_tree* tree, std::size_t version,
                                            const value_reader& stored) {
   if (tree == nullptr) return std::nullopt;
   // Of two entities that have had one name, the later has the unmarked items.
   for (const lineage& entity : tree->lineages() | std::views::reverse) {
-    if (const entity_version* source = entity.version_of(stored))
+    const entity_version* source = entity.version_of(stored);
+    const auto is_foreign = [&stored](const entity_version& one) {
+      return is_anothers(one.model(), stored);
+    };
+    if (source != nullptr && !std::ranges::all_of(entity.versions, is_foreign))
       return item_versions{entity, *source, tree->at(entity, version)};
   }
   return std::nullopt;

@@ -30,7 +30,7 @@ struct table_draft {
   index_draft key;
   std::vector<index_draft> indexes;
   /// The attribute that names each item's entity, or empty if the table has none.
-  std::string_view marker = "_type";
+  std::string_view marker = default_type_marker;
   std::string_view expiry;
   name_list reserved;
   stream_view stream = stream_view::none;

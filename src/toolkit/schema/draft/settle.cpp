@@ -7,6 +7,7 @@
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "toolkit/schema/file/queries.hpp"
+#include "value/attempt.hpp"
 
 namespace monotable::toolkit::schema {
 namespace {
@@ -35,6 +36,7 @@ class entity_settler {
       : draft_(draft), home_(home), entity_(entity) {}
 
   void settle() {
+    const name_list filled = names_in(entity_.fills, &fill_spec::attribute);
     keep_valid(entity_.fills, "the template of ", &fill_spec::attribute, [this](const auto& fill) {
       const key_template parsed = template_of(fill);
       for (const key_part& part : parsed.parts) check_names_field(entity_.fields, part);
@@ -43,6 +45,7 @@ class entity_settler {
     require_key_fields();
     check_primary_key(spec());
     for (const secondary_index& index : home_.indexes()) settle_index(index);
+    for (const secondary_index& index : home_.indexes()) keep_lost_keys(index.key(), filled);
     if (entity_.writes_half_keys) {
       for (const secondary_index& index : home_.indexes()) keep_half_key(index.key());
     }
@@ -92,6 +95,22 @@ class entity_settler {
     std::erase_if(entity_.fills, [&](const fill_spec& fill) {
       return index.key().has(fill.attribute) && !home_.key().has(fill.attribute);
     });
+  }
+
+  /// The source's program goes on writing a key whose template could not be carried over. As a
+  /// field it is kept, and `design` does not take its index for a free one.
+  void keep_lost_keys(const key_schema& key, const name_list& filled) {
+    const std::size_t count = entity_.fields.size();
+    for (const key_attribute& attribute : key.attributes) {
+      if (!has(filled, attribute.name) || has_field(spec(), attribute.name) ||
+          source_of(spec(), attribute.name).from != origin::none)
+        continue;
+      const std::string_view type = attribute.type == key_type::number ? "decimal" : "string";
+      field_spec field = draft_.make_field(attribute.name, schema_draft::basic(type));
+      draft_.set_optional(field, true);
+      entity_.fields.push_back(field);
+    }
+    if (!attempt([&] { check_key(spec(), key); })) entity_.fields.resize(count);
   }
 
   /// Whether a repair writes the attribute, or claims the field.

@@ -50,7 +50,7 @@ yaml_node table_node(const table& home) {
   yaml_node node = map_node();
   set_entry(node, "name", name_node(home.name()));
   set_entry(node, "key", key_node(home.key(), false));
-  if (const auto marker = home.marker_attribute(); marker != "_type")
+  if (const auto marker = home.marker_attribute(); marker != default_type_marker)
     set_entry(node, "type_marker", marker.empty() ? plain_node("false") : name_node(marker));
   set_name_if_any(node, "tenant", home.tenant_field());
   set_name_if_any(node, "time_to_live", home.expiry_attribute());
