@@ -38,6 +38,12 @@ const claim_change* claim_with(const std::vector<claim_change>& claims, const it
   return found != claims.end() ? &*found : nullptr;
 }
 
+bool expire_alike(const claim_change& one, const claim_change& other) {
+  return one.expiry == other.expiry &&
+         (one.expiry.is_null() ||
+          one.entity->expiry->stored_name == other.entity->expiry->stored_name);
+}
+
 }  // namespace
 
 std::vector<claim_change> claims_of(const versioned_item& holder) {
@@ -53,12 +59,6 @@ std::vector<claim_change> claims_of(const versioned_item& holder) {
     }
   }
   return claims;
-}
-
-bool expire_alike(const claim_change& one, const claim_change& other) {
-  return one.expiry == other.expiry &&
-         (one.expiry.is_null() ||
-          one.entity->expiry->stored_name == other.entity->expiry->stored_name);
 }
 
 std::vector<companion> companions_between(const versioned_item& before,

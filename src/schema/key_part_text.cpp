@@ -108,6 +108,13 @@ value read_part(std::string_view text, const key_part& part, field_kind kind) {
   return read_plain_time(value_reader(stored), part.time);
 }
 
+/// Another library lower-cases a whole key. A sigma then has its final form only if no letter
+/// follows, and some marks, such as a dot, do not end a word.
+bool has_doubtful_sigma(const key_part& part, std::string_view text) {
+  return part.casing == letter_case::lower && !part.ends_key && text.ends_with("\u03A3") &&
+         !to_lower(concat(text, part.followed_by, "a")).starts_with(to_lower(text));
+}
+
 }  // namespace
 
 void append_escaped(std::string& key, std::string_view text, bool more_follows) {
@@ -188,6 +195,11 @@ void append_part(std::string& key, const key_part& part, field_kind kind, const 
     fail(errc::invalid_key,
          concat("the value runs into the '", part.followed_by,
                 "' that follows its :raw part, which would make the key ambiguous"));
+  }
+  if (part.raw && kind == field_kind::string && has_doubtful_sigma(part, plain.as_string())) {
+    fail(errc::invalid_key,
+         "the value ends in a capital sigma, whose lower case in this key would depend on the text "
+         "after it; give the value in lower case");
   }
 }
 

@@ -48,6 +48,8 @@ TEST(KeyFormat, Strings) {
   EXPECT_EQ(built("{a:raw}|{b:raw}", {{"a", "x#$ y"}, {"b", "|"}}), "x#$ y||");
   EXPECT_EQ(built("{a:lower}#{b:upper}", {{"a", "ÀB ΟΔΟΣ"}, {"b", "straße"}}), "àb$20οδος#STRASSE");
   EXPECT_EQ(built("{a:raw:lower}", {{"a", "A#B"}}), "a#b");
+  EXPECT_EQ(built("{a:raw:lower}#X", {{"a", "ΟΔΟΣ"}}), "οδος#X");
+  EXPECT_THROW(built("{a:raw:lower}.{b}", {{"a", "ΟΔΟΣ"}, {"b", "x"}}), mt::exception);
   EXPECT_EQ(built("{flag}", {{"flag", true}}), "true");
   // The CRC-32 of "123456789" is 0xCBF43926, the algorithm's published check value.
   EXPECT_EQ(built("S#{a:shard(256)}", {{"a", "123456789"}}), "S#38");
