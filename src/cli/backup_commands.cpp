@@ -5,9 +5,11 @@
 #include "cli/audit_commands.hpp"
 #include "cli/commands.hpp"
 #include "cli/migrate_commands.hpp"
+#include "monotable/detail/schema/schema_rules.hpp"
 #include "operation/fan_out.hpp"
 #include "toolkit/operate/backup/backup.hpp"
 #include "toolkit/operate/backup/restore.hpp"
+#include "toolkit/operate/live_table/table_changes.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
 #include "value/attempt.hpp"
 #include "versions/schema_head.hpp"
@@ -42,6 +44,22 @@ outcome run_copy(workspace& work, const copy_options& given) {
   data::job copying = destination.start_job(true);
   operate::raw_table source(*work.whole_table(), *work.schema().home, copying);
   return run_restore(destination, *operate::feed_from_table(source, given.segments), copying);
+}
+
+/// DynamoDB would delete restored items by an attribute that the schema gives no such meaning.
+void ask_about_expiry(workspace& work) {
+  // A restore does not need the permission to read this setting.
+  const result<std::string> live = attempt([&work] {
+    return work.perform("describe_time_to_live", [&work](session& call) {
+      return operate::live_expiry_attribute(call, *work.schema().home);
+    });
+  });
+  if (!live || live->empty() ||
+      *live == expiry_attribute_of(*work.schema().home, work.schema().specs()))
+    return;
+  work.require_yes(concat("The destination's time to live is on ", *live,
+                          ", and the schema's is not, so DynamoDB may delete restored items; "
+                          "`table apply` changes that. Restore all the same?"));
 }
 
 void settle_restored(workspace& work, const operate::item_feed& source) {
@@ -88,6 +106,7 @@ outcome run_restore(workspace& work, operate::item_feed& source, data::job& rest
     return outcome::success;
   }
   work.require_yes_if_protected("Restore into it?");
+  ask_about_expiry(work);
   if (writing.resumes()) report("Going on from an earlier run.");
 
   const auto allow_erasing = [&work](std::size_t count) {

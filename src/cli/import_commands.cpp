@@ -215,7 +215,7 @@ class whole_import {
 void ask_about_versions(workspace& work, const data::export_summary& exported,
                         const data::import_survey& survey) {
   if (exported.migrations) {
-    const auto [name, may_change_meaning] = difference_from(work, *exported.migrations);
+    const auto [name, may_change_meaning] = difference_from(work, exported);
     const std::string lead = concat("Only one of the export and the table has been through ", name);
     if (may_change_meaning) {
       work.require_yes(concat(

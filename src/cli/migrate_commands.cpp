@@ -12,7 +12,7 @@
 #include "toolkit/support/files/files.hpp"
 #include "toolkit/support/text/enum_words.hpp"
 #include "toolkit/support/text/field_output.hpp"
-#include "versions/unseen_migrations.hpp"
+#include "versions/seen_migrations.hpp"
 
 namespace monotable::cli {
 namespace {
@@ -188,21 +188,21 @@ bool has_migration_to_run(workspace& work) {
                              });
 }
 
-history_difference difference_from(workspace& work, const std::vector<std::string>& migrations) {
+history_difference difference_from(workspace& work, const data::export_summary& exported) {
   const operate::migration_set all = migrations_of(work, {});
-  std::set<std::string> own = migrations_begun(work, all);
-  for (const std::string& name :
-       unseen_migrations(schema_record_of(work).get(), work.schema().entities))
-    own.erase(name);
+  const std::set<std::string> own = seen_migrations(
+      migrations_begun(work, all), schema_record_of(work).get(), work.schema().entities);
   std::vector<std::string> different;
-  std::ranges::set_symmetric_difference(own, std::set(std::from_range, migrations),
+  std::ranges::set_symmetric_difference(own, exported.migrations.value(),
                                         std::back_inserter(different));
-  if (different.empty()) return {};
-  const std::set<std::string> changers = all.changers_of_meaning();
-  for (const std::string& name : different) {
-    if (changers.contains(name) || !all.knows(name)) return {name, true};
+  for (const auto& [name, checksum] : exported.checksums) {
+    if (own.contains(name) && all.is_edited(name, checksum))
+      return {concat(name, " as it is now"), true};
   }
-  return {different.back(), false};
+  for (const std::string& name : different) {
+    if (all.may_change_rows(name)) return {name, true};
+  }
+  return {different.empty() ? "" : different.back(), false};
 }
 
 bool has_changed_meaning(workspace& work) {

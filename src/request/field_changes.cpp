@@ -118,7 +118,8 @@ class action_resolver {
   /// with that, so such an item is left to the library.
   void take_null_as_absent(const resolved_path& place) {
     const field_spec* declared = place.declared;
-    if (is_element(place.place) || (declared != nullptr && !declared->may_be_absent())) return;
+    if (declared != nullptr && !declared->may_be_absent()) return;
+    if (is_element(place.place) && !stores_null(place)) return;
     change_.null_means_absent.push_back(place.place);
     if (change_.remote && is_transparent(*place.field)) {
       change_.precondition =
@@ -190,7 +191,6 @@ class action_resolver {
       const bool can_hold_null = source.type == nullptr || source.type->kind == field_kind::any ||
                                  source.type->kind == field_kind::null;
       if (identity != nullptr || !can_hold_null) take_null_as_absent(source);
-      if (identity == nullptr && is_element(source.place)) keep_null_out(source);
       return if_not_exists(source.place, resolve_source(arguments.at(1), identity));
     }
     if (term.type() != operand::kind::path) {
@@ -316,6 +316,34 @@ void check_keeps_indexes(const update_action& action, const item& before) {
          action.target.to_string());
 }
 
+/// The term, with its fallback wherever it would read the element.
+operand without_element(const operand& term, const path& element) {
+  const auto& arguments = term.arguments();
+  if (arguments.empty()) return term;
+  if (term.type() == operand::kind::if_not_exists &&
+      arguments[0].place().to_string() == element.to_string())
+    return without_element(arguments[1], element);
+  std::vector<operand> inner;
+  inner.reserve(arguments.size());
+  for (const operand& argument : arguments) inner.push_back(without_element(argument, element));
+  return {term.type(), std::move(inner)};
+}
+
+/// The actions, as they would be if a list's element were absent. Taking it out of the list would
+/// move the others.
+update_expression without_element(const update_expression& actions, const path& element) {
+  update_expression changed;
+  for (const auto& one : actions.actions()) {
+    update_action action = *one;
+    const bool is_target = action.target.to_string() == element.to_string();
+    if (is_target && action.clause == update_clause::erase) continue;
+    if (is_target && action.clause == update_clause::add) action.clause = update_clause::set;
+    if (action.argument) action.argument = without_element(*action.argument, element);
+    changed.push(std::move(action));
+  }
+  return changed;
+}
+
 /// A NULL that was copied is no value.
 item without_copied_nulls(const field_change& change, item after) {
   for (const resolved_path& target : change.copies_null) {
@@ -377,13 +405,19 @@ item field_changes::apply(std::span<const field_model* const> changed, item befo
   for (const field_model* field : changed) {
     const field_change* change = of(*field);
     if (change == nullptr) continue;
-    actions.push(change->actions);
     add_defaults(*change, before);
-    for (const auto& action : change->actions.actions()) check_keeps_indexes(*action, before);
+    update_expression own = change->actions;
     for (const path& place : change->null_means_absent) {
       const value* stored = find(before, place);
-      if (stored != nullptr && stored->is_null()) nulls.remove(place);
+      if (stored == nullptr || !stored->is_null()) continue;
+      if (is_element(place)) {
+        own = without_element(own, place);
+      } else {
+        nulls.remove(place);
+      }
     }
+    for (const auto& action : own.actions()) check_keeps_indexes(*action, before);
+    actions.push(own);
   }
   if (!nulls.empty()) before = apply_update(nulls, before);
   item after = apply_update(actions, before);

@@ -153,7 +153,10 @@ void deliver_change(json_node record, std::span<const entity_model* const> entit
     change_delivery found{{}, before.delivered(source), after.delivered(source), source};
     // A stream of keys alone has no images, and then the key must show the entity.
     const bool has_image = old_image.is_object() || new_image.is_object();
-    const bool is_of_entity = has_image ? found.before || found.after : belongs_to(entity, key);
+    const auto has_key = [&] {
+      return binding != nullptr ? binding->owns(key) : belongs_to(entity, key);
+    };
+    const bool is_of_entity = has_image ? found.before || found.after : has_key();
     if (!is_of_entity) continue;
     found.info = {kind, key.to_item(), std::string(record["eventID"].text()),
                   std::string(body["SequenceNumber"].text()), time_of_record(record)};

@@ -148,6 +148,24 @@ std::string_view foreign_constant(const entity_model& entity, const value_reader
   return {};
 }
 
+bool has_foreign_marker(const entity_model& entity) {
+  return !entity.spec.marker_attribute.empty() &&
+         entity.spec.marker_attribute != default_type_marker;
+}
+
+bool is_anothers(const entity_model& entity, const value_reader& stored) {
+  return !entity.spec.constants.empty() && has_foreign_marker(entity) &&
+         !stored.find(mark_attribute) && !has_key_of(entity, stored);
+}
+
+bool has_foreign_layout(const entity_model& entity) {
+  const auto has_raw_part = [](const attribute_model* attribute) {
+    return attribute->is_derived() && std::ranges::any_of(attribute->parts, &key_part::raw);
+  };
+  return has_foreign_marker(entity) || !entity.home().reserved_prefixes().empty() ||
+         std::ranges::any_of(entity.key().attributes, has_raw_part);
+}
+
 bool belongs_to(const entity_model& entity, const value_reader& stored) {
   if (!entity.spec.marker_attribute.empty()) {
     if (const auto marker = stored.find(entity.spec.marker_attribute)) {

@@ -67,6 +67,10 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
       add_once(readable_marks_, std::string_view(other.mark));
     }
   }
+  for (const lineage& other : tree.lineages()) {
+    for (const entity_version& version : other.versions)
+      has_namesake_ = has_namesake_ || (&other != &entity && is_same_entity(own_, version.model()));
+  }
   lacks_fields_ = !shape_fit(own_, target_.model()).has_all_fields ||
                   !shape_fit(own_, goal_.model()).has_all_fields;
   for (const lingering_rules& left : target_.lingering)
@@ -248,10 +252,11 @@ bool entity_binding::expects_mark(std::string_view mark) const {
 }
 
 bool entity_binding::owns(const value_reader& stored) const {
-  return belongs_to(own_, stored) ||
-         std::ranges::any_of(lineage_.versions, [&stored](const entity_version& other) {
-           return belongs_to(other.model(), stored);
-         });
+  const auto is_of = [&](const entity_model& entity) {
+    return belongs_to(entity, stored) && !is_anothers(entity, stored) &&
+           (!has_namesake_ || has_key_of(entity, stored));
+  };
+  return is_of(own_) || std::ranges::any_of(lineage_.versions, is_of, &entity_version::model);
 }
 
 bool entity_binding::has_expired(const value_reader& stored, timestamp now) const {

@@ -100,6 +100,8 @@ class entity_binding {
   std::optional<error> refusal_;
   /// The marks of the items that need no conversion to be read.
   std::vector<std::string_view> readable_marks_;
+  /// Whether another entity once had its type marker, so that only keys tell their items apart.
+  bool has_namesake_ = false;
   bool writes_directly_ = false;
   bool reads_directly_ = true;
   bool reads_all_versions_ = true;

@@ -44,6 +44,12 @@ field_rule rule_from(const value& described) {
 
 }  // namespace
 
+bool value_change::compounds() const {
+  return factor || std::ranges::any_of(replacements, [this](const auto& entry) {
+           return entry.first != entry.second && replacements.contains(entry.second);
+         });
+}
+
 value describe_steps(const version_steps& steps) {
   list rules;
   for (const field_rule& rule : steps.rules) rules.push_back(describe_rule(rule));

@@ -23,6 +23,8 @@ struct value_change {
 
   /// False for a step that only brings stored values to the field's type.
   [[nodiscard]] bool alters() const { return factor || !replacements.empty(); }
+  /// Whether converting a value a second time could change it again.
+  [[nodiscard]] bool compounds() const;
 };
 
 /// Says that a field or member of the earlier shape lives on as one of the later.

@@ -262,6 +262,7 @@ testInFolder("a migration leaves other versions' and services' items alone", asy
   const tasks = async () => (await allStored(project)).filter((one) => one.__edb_e__);
   const before = await tasks();
   assert.equal(before.length, 2);
+  project.ok("delete-all", "Task", "--scan", "--yes");
   project.write("old.yaml", project.read("monotable.yaml"));
   schema.entities.Task.fields.rank = { type: "int", default: 1 };
   project.write("monotable.yaml", stringify(schema));
@@ -269,6 +270,17 @@ testInFolder("a migration leaves other versions' and services' items alone", asy
   project.ok("migrate", "up", "--yes");
   project.fails(/other_version/, "audit", "--repair");
   assert.deepEqual(await tasks(), before);
+});
+
+testInFolder("a value that another library writes is not multiplied in place", async (project) => {
+  const schema = adoptTasks(project, { composite: ["done"] });
+  schema.entities.Task.fields.cost = "optional<int>";
+  project.write("monotable.yaml", stringify(schema));
+  await project.startEngine();
+  project.shell("mkdir migrations");
+  const step = "{convert_field: {entity: Task, field: cost, multiply: 100}}";
+  project.write("migrations/0001-cents.yaml", `{migration: 1, steps: [${step}]}`);
+  project.fails(/give the field a new attribute/, "migrate", "up", "--yes");
 });
 
 testInFolder("a key that cannot be carried over becomes a field", (project) => {

@@ -84,6 +84,28 @@ testOnTable("unmatched items from before a migration are imported only after a y
   project.fails(/items in _unmatched/, ...other, "import", "rows");
 });
 
+testOnTable("an export from under an edited migration is imported only after a yes", (project) => {
+  project.create("Order", order("o1", 5));
+  multiplyTotals(project);
+  project.ok("migrate", "up", "--yes");
+  project.ok("export", "rows");
+  project.ok("migrate", "down", "--yes");
+  project.shell("sed -i s/100/1000/ migrations/0001-cents.yaml");
+  project.ok("migrate", "up", "--yes");
+  project.fails(/0001-cents as it is now/, "import", "rows", "--overwrite");
+});
+
+testOnTable("a restore asks before a time to live that its schema lacks", async (project) => {
+  project.create("Order", order("o1", 5));
+  project.ok("export", "backup", "--format", "dynamodb-json");
+  project.ok(...other, "table", "create");
+  await project.send("UpdateTimeToLive", {
+    TableName: "Other",
+    TimeToLiveSpecification: { AttributeName: "total", Enabled: true },
+  });
+  project.fails(/time to live is on total/, ...other, "import", "backup");
+});
+
 testOnTable("whole items that lack their claims make an import fail", (project) => {
   project.create("Customer", { customer_id: "c1", name: "Ann", email: "ann@example.com" });
   const raw = project.write("raw.json", project.ok("scan", "Customer", "--raw").stdout);

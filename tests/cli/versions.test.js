@@ -417,3 +417,51 @@ testOnChange("claims follow a time to live", expiring("ends"), expiring("exp"), 
   assert.equal(items.filter((one) => one.exp).length, 2);
   assert.equal(items.filter((one) => one.ends).length, 0);
 });
+
+testOnChange(
+  "rows count as their schema file has them",
+  dollars,
+  schemaOf("id: string, dollars: int"),
+  (project) => {
+    project.createOld({ id: "1", dollars: 5 });
+    project.plan();
+    project.shell("sed -i 's/field: dollars/&, multiply: 100/' migrations/0001*");
+    project.ok("migrate", "up", "--yes");
+    project.ok("migrate", "down", "--yes");
+    project.ok("export", "cents");
+    project.fails(/Only one of the export/, ...old, "import", "cents", "--overwrite");
+  },
+);
+
+testOnChange(
+  "rows from before a computed field are imported only after a yes",
+  schemaOf("id: string"),
+  schemaOf("id: string, label: optional<string>"),
+  (project) => {
+    project.createOld({ id: "1" });
+    project.ok(...old, "export", "rows");
+    project.plan("--compute", "Order.label=id");
+    project.ok("migrate", "up", "--yes");
+    project.fails(/Only one of the export/, "import", "rows", "--overwrite");
+  },
+);
+
+const withKeysStream = (keys) =>
+  schemaOf("id: string", { keys }).replace("key: [pk, sk]", "key: [pk, sk], stream: keys_only");
+
+testOnChange(
+  "a stream of keys has the changes under an earlier key",
+  withKeysStream('"O#{id}", O'),
+  withKeysStream('"N#{id}", O'),
+  (project) => {
+    project.createOld({ id: "1" });
+    project.plan();
+    project.ok("migrate", "up", "--yes");
+    const changes = project.items("watch", "--from-start", "--until-idle");
+    assert.deepEqual(changes.map((one) => JSON.stringify(one.key).match(/[ON]#1/)[0]).sort(), [
+      "N#1",
+      "O#1",
+      "O#1",
+    ]);
+  },
+);

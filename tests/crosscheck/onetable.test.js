@@ -105,6 +105,10 @@ for (const isoDates of [false, true]) {
       "109",
     );
     assert.deepEqual(each(ranged, "level"), [59, 109]);
+    await Post.create({ account: "Old", at: new Date("1999-05-01"), slug: "s" });
+    project.ok("get", "Post", "account=Old", "at=1999-05-01", "slug=s");
+    await Post.remove({ account: "Old", at: new Date("1999-05-01"), slug: "s" });
+    project.shell("sed -i 's/{at:epoch_millis:raw}/{at:epoch_millis:013}/' monotable.yaml");
     assert.equal(project.items("query", "Post", "account=Acme", "--to", "2027-01-02").length, 1);
     project.ok("export", "out");
     assert.match(

@@ -188,6 +188,16 @@ TEST_F(NullsAndElements, ANullIsCopiedAsNoValue) {
   EXPECT_EQ(stored("SURVEY#s", "S").at("name"), "yes");
 }
 
+TEST_F(NullsAndElements, ANullElementHasNoValueYet) {
+  const auto answers = attr<&Survey::answers>;
+  const Survey after = run(update()
+                               .set(attr<&Survey::name>, answers[0].or_default("Bo"))
+                               .set_if_absent(answers[0], "no")
+                               .set_if_absent(answers[1], "no"));
+  EXPECT_EQ(after.name, "Bo");
+  EXPECT_THAT(after.answers, ElementsAre("no", "yes"));
+}
+
 TEST_F(NullsAndElements, ElementsKeepTheirIndexes) {
   const auto groups = attr<&Survey::groups>;
   const auto slots = attr<&Survey::slots>;

@@ -30,6 +30,15 @@ std::string transformed(std::string text, source_node transformer) {
   return text;
 }
 
+/// Whether any schema in these stores a value or a name otherwise than the program has it.
+bool respells(source_node schemas) {
+  if (schemas.is_list()) return std::ranges::any_of(schemas.elements(), respells);
+  if (!schemas.is_map()) return false;
+  if (schemas["savedAs"] || schemas["transform"]) return true;
+  return std::ranges::any_of(schemas.members(),
+                             [](const auto& member) { return respells(member.second); });
+}
+
 class toolbox_reader {
  public:
   toolbox_reader(schema_draft& draft, source_node node)
@@ -68,6 +77,10 @@ class toolbox_reader {
       return draft_.structure(place, std::move(members));
     }
     if (type != "any" && type != "null") draft_.leave_out(concat("the check of ", type), place);
+    if (respells(schema["elements"]))
+      draft_.leave_out(concat("savedAs and transform inside ", type,
+                              ", so the field holds the value as it is stored"),
+                       place);
     return schema_draft::basic("any");
   }
 

@@ -171,10 +171,13 @@ class onetable_reader {
 
     std::string_view width = variable.substr(std::min<std::size_t>(1, variable.size()));
     const std::string_view digits = take_until(width, ':');
-    // Times from 2001 to 2286 have 13 digits, so saying so changes no key, and allows ranges.
+    if (digits.empty() && time == format::epoch_millis) {
+      draft_.note(concat("OneTable does not pad ", entity_.place_of(name),
+                         " in a key, so a query cannot bound it. If no such time is before "
+                         "2001-09-10, all have 13 digits: add :013 to its part to allow that."));
+    }
     const std::string padding =
-        padding_format(kind, digits.empty() && time == format::epoch_millis ? "13" : digits,
-                       width.size() > 1 ? width.substr(1) : "0");
+        padding_format(kind, digits, width.size() > 1 ? width.substr(1) : "0");
     return part_text(name, (is_epoch(time) ? unit : "") + padding);
   }
 

@@ -17,8 +17,8 @@
 #include "value/attempt.hpp"
 #include "value/vectors.hpp"
 #include "versions/relationship_fit.hpp"
+#include "versions/seen_migrations.hpp"
 #include "versions/stored_words.hpp"
-#include "versions/unseen_migrations.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -89,16 +89,17 @@ class item_sorter final : public result_sink {
   }
 
   export_counts counts;
-  std::vector<std::string> migrations;
-  std::string unfinished;
+  export_summary summary;
 
  private:
   void take_history(const value& history) {
-    for (const value& applied : elements_of(history, "_applied"))
-      migrations.emplace_back(text_of(applied, "name"));
+    const auto take = [this](const value& migration) {
+      summary.checksums.emplace(text_of(migration, "name"), text_of(migration, "checksum"));
+    };
+    std::ranges::for_each(elements_of(history, "_applied"), take);
     if (const value* begun = find(history.as_map(), "_unfinished")) {
-      unfinished = text_of(*begun, "name");
-      add_once(migrations, unfinished);
+      take(*begun);
+      summary.unfinished = text_of(*begun, "name");
     }
   }
 
@@ -211,10 +212,9 @@ export_counts export_table(const schema_file& schema, const export_options& opti
     if (options.check_after_reading) options.check_after_reading();
     if (options.tenant && sorter.counts.is_empty())
       fail(errc::not_found, concat("there is no item of the tenant ", *options.tenant));
-    const std::set<std::string> unseen = unseen_migrations(record, schema.entities);
-    std::erase_if(sorter.migrations,
-                  [&](const std::string& name) { return unseen.contains(name); });
-    out.finish({sorter.migrations, sorter.unfinished});
+    const std::set begun(std::from_range, std::views::keys(sorter.summary.checksums));
+    sorter.summary.migrations = seen_migrations(begun, record, schema.entities);
+    out.finish(sorter.summary);
     return sorter.counts;
   };
   export_counts counts;

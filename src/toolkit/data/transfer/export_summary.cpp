@@ -24,12 +24,13 @@ std::optional<std::string> summary_text_of(const std::filesystem::path& path) {
 /// One file of an export may well have been trimmed, so its count of rows says nothing.
 export_summary of_folder_around(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file)) return {};
-  const export_summary whole =
+  export_summary whole =
       attempt([&file] {
         return export_summary::read(std::filesystem::absolute(file).parent_path());
       }).value_or({});
   if (!whole.rows.contains(file.stem())) return {};
-  return {whole.migrations, whole.unfinished};
+  whole.rows.clear();
+  return whole;
 }
 
 }  // namespace
@@ -42,9 +43,12 @@ export_summary export_summary::read(const std::string& path) {
   };
   const json_document json(*text);
   require_sound(json["rows"].is_object());
-  export_summary summary{std::vector<std::string>(), std::string(json["unfinished"].text())};
+  export_summary summary{.migrations = std::set<std::string>(),
+                         .unfinished = std::string(json["unfinished"].text())};
   for (const json_node name : json["migrations"].elements())
-    summary.migrations->emplace_back(name.text());
+    summary.migrations->emplace(name.text());
+  for (const auto& [name, checksum] : json["checksums"].members())
+    summary.checksums.emplace(name, checksum.text());
   for (const auto& [name, node] : json["rows"].members()) {
     const double count = node.number().value_or(-1);
     require_sound(count >= 0 && count < 1e15);
@@ -58,6 +62,9 @@ std::string export_summary::json() const {
   out.open_object().key("migrations").open_array();
   for (const std::string& name : migrations.value()) out.text(name);
   out.close_array();
+  out.key("checksums").open_object();
+  for (const auto& [name, checksum] : checksums) out.key(name).text(checksum);
+  out.close_object();
   if (!unfinished.empty()) out.key("unfinished").text(unfinished);
   out.key("rows").open_object();
   for (const auto& [name, count] : rows) out.key(name).raw(std::to_string(count));

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "toolkit/namespaces.hpp"
 
@@ -19,7 +19,9 @@ struct export_summary {
   [[nodiscard]] std::string json() const;
 
   /// The migrations whose changes the rows have. Nothing if that is not known.
-  std::optional<std::vector<std::string>> migrations{};
+  std::optional<std::set<std::string>> migrations{};
+  /// Of those that the table had begun, by name. A migration may be undone, edited and run again.
+  std::map<std::string, std::string> checksums{};
   /// The migration that was under way, or empty. The rows have its changes of fields, but may lack
   /// what its code and deletions have yet to do.
   std::string unfinished{};

@@ -199,10 +199,15 @@ bool table_change::destroys() const {
          what == kind_of_change::disable_stream;
 }
 
+task<std::string> live_expiry_attribute(session& call, const table& home) {
+  const json_document reply = co_await describe(call, "DescribeTimeToLive", home);
+  co_return std::string(live_expiry(reply));
+}
+
 task<table_difference> diff_table(session& call, const table& home,
                                   std::string_view expiry_attribute, const deployment& settings) {
   const task<json_document> describing = describe(call, "DescribeTable", home);
-  const json_document expiry = co_await describe(call, "DescribeTimeToLive", home);
+  const std::string expiry = co_await live_expiry_attribute(call, home);
   const json_document reply = co_await describing;
   const json_node described = reply["Table"];
   change_list changes;
@@ -216,7 +221,7 @@ task<table_difference> diff_table(session& call, const table& home,
                         stream_view_name(home.streamed()), kind_of_change::disable_stream,
                         kind_of_change::enable_stream);
   }
-  changes.switch_over(live_expiry(expiry), expiry_attribute, kind_of_change::disable_expiry,
+  changes.switch_over(expiry, expiry_attribute, kind_of_change::disable_expiry,
                       kind_of_change::enable_expiry);
 
   // The settings come first, as their requests name the indexes that the table has now.

@@ -53,6 +53,9 @@ struct table_difference {
 /// Sends a request that changes nothing, and returns the body of its reply.
 task<json_document> send_read(session& call, std::string_view operation, std::string body);
 
+/// Empty if the live table has no time to live.
+task<std::string> live_expiry_attribute(session& call, const table& home);
+
 /// Compares the live table with `home`, and with those of the `settings` that are stated.
 task<table_difference> diff_table(session& call, const table& home,
                                   std::string_view expiry_attribute, const deployment& settings);

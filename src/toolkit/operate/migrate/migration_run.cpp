@@ -4,8 +4,11 @@
 #include <cmath>
 
 #include "operation/fan_out.hpp"
+#include "operation/fetch.hpp"
 #include "operation/keyring_access.hpp"
 #include "operation/scan_segments.hpp"
+#include "request/bookkeeping.hpp"
+#include "request/restore_mark.hpp"
 #include "schema/keyring.hpp"
 #include "toolkit/operate/audit/number_audit.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
@@ -127,6 +130,7 @@ class migration_run {
     const std::shared_ptr<const schema_record> record = co_await read_record(call_, home_);
     history_ = co_await read_history(call_, home_);
     if (!is_wanted()) co_return;
+    co_await check_is_not_half_restored();
     if (needs_keyring()) co_await confirm_keyring(call_, home_);
     if (!steps_.reencrypted.empty() && !current_keyring().file().next.empty())
       fail(errc::invalid_command,
@@ -157,6 +161,15 @@ class migration_run {
     co_await finish(is_canary);
     // Its steps may have erased parents, or changed what their children copy.
     if (!is_canary) co_await settle();
+  }
+
+  task<> check_is_not_half_restored() {
+    const std::vector<wanted_item> mark{
+        {&home_, bookkeeping_key(home_, restore_mark_name({}), {})}};
+    const fetch_options options{.consistent = true};
+    const auto fetch = [&] { return fetch_items(call_, mark, options); };
+    const fetched_items found = co_await patiently(call_, fetch);
+    if (found.items.front()) fail_as_half_restored();
   }
 
   task<> settle() {

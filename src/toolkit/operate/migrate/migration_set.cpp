@@ -12,6 +12,7 @@
 #include "toolkit/operate/migrate/relationship_checks.hpp"
 #include "toolkit/operate/migrate/under_lease.hpp"
 #include "value/attempt.hpp"
+#include "versions/formula.hpp"
 #include "versions/shape_fit.hpp"
 
 namespace monotable::toolkit::operate {
@@ -71,6 +72,16 @@ bool gives_name_another_meaning(const script& steps,
     return rule.from == rule.to ? std::ranges::any_of(rule.changes, &value_change::alters)
                                 : names_taken.contains(rule.from);
   });
+}
+
+bool changes_rows(const entity_change& change) {
+  const auto [former, entity] = change.of;
+  const auto gives_default = [entity](const field_fill& fill) {
+    return fill.formula == constant_formula(entity->field(fill.field).default_value.get());
+  };
+  return former->spec.name != entity->spec.name || !change.steps.dropped.empty() ||
+         !change.steps.rules.empty() || !std::ranges::all_of(change.steps.fills, gives_default) ||
+         !version_link(*former, *entity, change.steps).changed().empty();
 }
 
 /// A migration that is about to run, and what it will do to the schema record.
@@ -190,6 +201,21 @@ std::set<std::string> migration_set::changers_of_meaning() const {
     if (steps && gives_name_another_meaning(*steps, names_taken_later)) changers.insert(known.name);
   }
   return changers;
+}
+
+bool migration_set::may_change_rows(std::string_view name) const {
+  const known_migration* known = named(name);
+  if (known == nullptr) return true;
+  const result<bool> changes = attempt([&] {
+    const script steps = compile(*known, direction::up);
+    return std::ranges::any_of(steps.all_changes(), changes_rows);
+  });
+  return changes.value_or(true);
+}
+
+bool migration_set::is_edited(std::string_view name, std::string_view checksum) const {
+  const known_migration* known = named(name);
+  return known != nullptr && known->checksum != checksum;
 }
 
 bool migration_set::may_delete_or_run_code(std::string_view name) const {

@@ -31,7 +31,11 @@ class migration_set {
   /// Whether it has work that a reader cannot do for the items that it has yet to reach. One that
   /// is not known may have.
   [[nodiscard]] bool may_delete_or_run_code(std::string_view name) const;
-  [[nodiscard]] bool knows(std::string_view name) const { return named(name) != nullptr; }
+  /// Whether a row from one side of it may mean something else on the other. One that is not known
+  /// may.
+  [[nodiscard]] bool may_change_rows(std::string_view name) const;
+  /// Whether this set has another migration under that name.
+  [[nodiscard]] bool is_edited(std::string_view name, std::string_view checksum) const;
   /// An empty table needs none of the migrations that led to its schema, and must never run them on
   /// items that are new. This gives it a schema record, and notes those as applied. It returns
   /// their number, or nothing if the table is not empty.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schema/item_reading.hpp"
 #include "toolkit/support/text/names.hpp"
 #include "value/vectors.hpp"
 #include "versions/formula.hpp"
@@ -18,6 +19,38 @@ const field_spec* field_in_place(const entity_version& version, const path& plac
     if (field.has_attribute() && place_of(field).to_string() == place.to_string()) return &field;
   }
   return nullptr;
+}
+
+/// Whether a migration up to this version has dropped what was in the place, or moved it away.
+bool was_emptied(const entity_version& version, const field_spec& place) {
+  if (!version.link || version.is_reversed) return false;
+  const auto is_place = [&place](const path& dropped) {
+    return dropped.to_string() == place_of(place).to_string();
+  };
+  const auto leaves_place = [&place](const field_pair& pair) {
+    return share_place(*pair.earlier, place) && !share_place(*pair.later, place);
+  };
+  return std::ranges::any_of(version.link->steps().dropped, is_place) ||
+         std::ranges::any_of(version.link->changed(), leaves_place) ||
+         was_emptied(*version.parent, place);
+}
+
+/// Another library's put drops the mark, and its item is then converted from the first version
+/// again.
+void check_is_safe_to_repeat(const version_link& link, const entity_version& earlier) {
+  if (!has_foreign_layout(link.later())) return;
+  for (const field_spec& field : link.later().spec.fields) {
+    const auto pair = std::ranges::find(link.pairs(), &field, &field_pair::later);
+    const bool stays = pair != link.pairs().end() && share_place(*pair->earlier, field);
+    const bool is_harmed =
+        stays ? pair->rule != nullptr &&
+                    std::ranges::any_of(pair->rule->changes, &value_change::compounds)
+              : was_emptied(earlier, field);
+    require(
+        !is_harmed, field.name,
+        "another library may write this entity, and what it puts in this attribute would be taken "
+        "for a value from before a migration; give the field a new attribute, with stored_as");
+  }
 }
 
 /// Adds the version, and the earlier ones that have the field under any name.
@@ -180,6 +213,7 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
           "a parent cannot get another primary key while its children name it by that; remove the "
           "links to it first, and add them again afterwards");
   check_sums_keep_meaning(link);
+  if (!entry.is_reversed) check_is_safe_to_repeat(link, earlier);
   if (!entry.is_reversed) hazards.append_range(plain_text_hazards(link, crossing::forward));
   const std::size_t number = count() + 1;
   const bool changes_items =

@@ -81,11 +81,7 @@ bool is_ambiguous(const field_spec& old, const field_spec& field) {
 
 /// Whether a value shows by itself that it has been converted.
 bool is_repeatable(const field_spec& old, const field_spec& field, const value_change& change) {
-  const auto is_chained = [&change](const auto& entry) {
-    return entry.first != entry.second && change.replacements.contains(entry.second);
-  };
-  return !change.factor && !is_ambiguous(old, field) &&
-         std::ranges::none_of(change.replacements, is_chained);
+  return !change.compounds() && !is_ambiguous(old, field);
 }
 
 bool loses_detail(const field_spec& old, const field_spec& field, const value_change& change) {

@@ -1,4 +1,4 @@
-#include "versions/unseen_migrations.hpp"
+#include "versions/seen_migrations.hpp"
 
 #include <algorithm>
 
@@ -23,8 +23,8 @@ const entity_version* latest_made_by(std::string_view migration, const entity_ve
 
 }  // namespace
 
-std::set<std::string> unseen_migrations(const schema_record* record,
-                                        std::span<const entity_model* const> entities) {
+std::set<std::string> seen_migrations(std::set<std::string> begun, const schema_record* record,
+                                      std::span<const entity_model* const> entities) {
   std::set<std::string> unseen;
   for (const entity_model* entity : entities) {
     const entity_binding* binding = record != nullptr ? record->binding_of(*entity) : nullptr;
@@ -34,10 +34,16 @@ std::set<std::string> unseen_migrations(const schema_record* record,
       if (name.empty()) continue;
       const entity_version* latest = latest_made_by(name, &binding->version(), *record->tree());
       // A migration that is only ever reversed here ran before the table's first version.
-      if (latest != nullptr ? latest->is_reversed : !version.is_reversed) unseen.emplace(name);
+      const bool is_unseen = latest != nullptr ? latest->is_reversed : !version.is_reversed;
+      if (is_unseen) {
+        unseen.emplace(name);
+      } else {
+        begun.emplace(name);
+      }
     }
   }
-  return unseen;
+  for (const std::string& name : unseen) begun.erase(name);
+  return begun;
 }
 
 }  // namespace monotable::detail
