@@ -222,8 +222,14 @@ bool holds(const condition& test, const item& attributes) {
 
 item apply_update(const update_expression& changes, const item& before) {
   item after = before;
+  // Elements past the end of a list are appended in the order of their indexes.
+  std::vector<const update_action*> ordered;
+  for (const auto& action : changes.actions()) ordered.push_back(&*action);
+  std::ranges::stable_sort(ordered, {}, [](const update_action* action) {
+    return action->target.is_nested() ? action->target.steps().back().index : 0;
+  });
   std::vector<path> removals;
-  for (const auto& action : changes.actions()) {
+  for (const update_action* action : ordered) {
     within(action->target.to_string(), [&] {
       if (auto outcome = outcome_of(*action, before)) {
         make_place(after, action->target) = std::move(*outcome);

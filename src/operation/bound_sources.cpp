@@ -13,6 +13,7 @@ std::optional<error> bound_sources::obstacle() const {
     const entity_binding* binding = leases_.binding_of(source.entity);
     if (binding == nullptr) continue;
     if (std::optional<error> reason = binding->obstacle_to_query(spec_.index)) return reason;
+    if (std::optional<error> reason = binding->obstacle_to_test(source.filter)) return reason;
   }
   return std::nullopt;
 }

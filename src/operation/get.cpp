@@ -151,6 +151,7 @@ task<bool> look_up_owner(session& call, const get_spec& get, result_sink& sink) 
   if (!stored) co_return leases.generation() == generation;
   const entity_binding* binding = leases.binding_of(&entity);
   const bool converts = binding != nullptr && !binding->reads_as_it_is(*stored);
+  if (converts && binding->has_expired(*stored, call.world.now())) co_return true;
   const item converted = converts ? binding->view_of(*stored) : item();
   const value_reader view = converts ? value_reader(converted) : *stored;
   // The owner may have given the value up between the two reads. In a namespace, it may be of

@@ -393,9 +393,12 @@ class read_run {
       // Items can be erased although the program could not hold their values.
       const bool needs_no_fields =
           (spec_.keys_only || spec_.as_stored) && spec_.sources[found.source].filter.empty();
-      if (binding == nullptr || needs_no_fields || binding->reads_as_it_is(stored)) {
+      const bool is_of_other_version = binding != nullptr && !binding->reads_as_it_is(stored);
+      if (is_of_other_version && !spec_.with_expired && binding->has_expired(stored, now)) {
+        passed_over_ = true;
+      } else if (!is_of_other_version || needs_no_fields) {
         deliver_if_accepted(found, stored, stored, now);
-      } else if (spec_.with_expired || !binding->has_expired(stored, now)) {
+      } else {
         const item view = binding->view_of(stored);
         const value_reader converted(view);
         if (belongs_to(binding->own(), converted))

@@ -62,7 +62,9 @@ tenant_filter filter_for_tenant(const table& home, std::vector<const entity_mode
                                 const schema_record* record, std::string tenant) {
   if (record != nullptr) {
     if (!record->head().is_settled())
-      fail(errc::index_not_ready, "a migration is under way, and may be moving the tenant's items");
+      fail(errc::index_not_ready,
+           "a migration is unfinished in the table or backup that is read, and may be moving the "
+           "tenant's items");
     for (const entity_model* entity : entities) {
       const entity_binding* binding = record->binding_of(*entity);
       if (binding != nullptr && binding->refusal() != nullptr) fail(*binding->refusal());

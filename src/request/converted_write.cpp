@@ -53,6 +53,7 @@ converted_write::converted_write(const entity_binding& binding, const write_spec
       now_(now),
       surely_past_(surely_past),
       source_(&binding.target()) {
+  if (const std::optional<error> obstacle = binding.obstacle_to_test(spec.when)) fail(*obstacle);
   if (seen.stored) {
     const value_reader stored(*seen.stored);
     const entity_version* version = binding.versions().version_of(stored);

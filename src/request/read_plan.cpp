@@ -58,6 +58,10 @@ std::vector<path> projection_for(const entity_model& entity, field_list fields) 
   for (const key_attribute& attribute : entity.home().key().attributes)
     paths.emplace_back(attribute.name);
   if (!entity.spec.marker_attribute.empty()) paths.emplace_back(entity.spec.marker_attribute);
+  if (has_foreign_layout(entity)) {
+    for (const constant_spec& constant : entity.spec.constants)
+      paths.emplace_back(constant.attribute);
+  }
   if (can_hold_record(entity.home())) paths.emplace_back(mark_attribute);
   if (entity.expiry != nullptr) paths.push_back(entity.expiry->locations.front());
   for (const field_model* field : fields)

@@ -116,6 +116,17 @@ void decoding(const entity_model& entity, const value_reader& stored,
   }
 }
 
+bool has_foreign_marker(const entity_model& entity) {
+  return !entity.spec.marker_attribute.empty() &&
+         entity.spec.marker_attribute != default_type_marker;
+}
+
+bool has_raw_key(const entity_model& entity) {
+  return std::ranges::any_of(entity.key().attributes, [](const attribute_model* attribute) {
+    return attribute->is_derived() && std::ranges::any_of(attribute->parts, &key_part::raw);
+  });
+}
+
 }  // namespace
 
 bool is_remnant(const value_reader& stored) {
@@ -148,22 +159,16 @@ std::string_view foreign_constant(const entity_model& entity, const value_reader
   return {};
 }
 
-bool has_foreign_marker(const entity_model& entity) {
-  return !entity.spec.marker_attribute.empty() &&
-         entity.spec.marker_attribute != default_type_marker;
-}
-
 bool is_anothers(const entity_model& entity, const value_reader& stored) {
-  return !entity.spec.constants.empty() && has_foreign_marker(entity) &&
-         !stored.find(mark_attribute) && !has_key_of(entity, stored);
+  if (entity.spec.constants.empty() || !has_foreign_marker(entity) || stored.find(mark_attribute))
+    return false;
+  return !has_key_of(entity, stored) ||
+         (has_raw_key(entity) && !foreign_constant(entity, stored).empty());
 }
 
 bool has_foreign_layout(const entity_model& entity) {
-  const auto has_raw_part = [](const attribute_model* attribute) {
-    return attribute->is_derived() && std::ranges::any_of(attribute->parts, &key_part::raw);
-  };
-  return has_foreign_marker(entity) || !entity.home().reserved_prefixes().empty() ||
-         std::ranges::any_of(entity.key().attributes, has_raw_part);
+  return entity.spec.marker_attribute != default_type_marker ||
+         !entity.home().reserved_prefixes().empty() || has_raw_key(entity);
 }
 
 bool belongs_to(const entity_model& entity, const value_reader& stored) {

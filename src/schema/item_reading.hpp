@@ -28,10 +28,9 @@ bool has_key_of(const entity_model& entity, const value_reader& stored);
 /// another version of the entity. Empty if there is none.
 std::string_view foreign_constant(const entity_model& entity, const value_reader& stored);
 
-bool has_foreign_marker(const entity_model& entity);
-/// Whether an item that has the entity's type marker is another program's all the same. Where a
-/// constant goes with another library's marker, the marker names only the entity, and the keys show
-/// its service and version.
+/// Whether an item that has the entity's type marker is another program's all the same. Another
+/// library's marker may name only the entity, and leave its service and version to the keys and to
+/// a constant.
 bool is_anothers(const entity_model& entity, const value_reader& stored);
 /// Whether the entity is declared as one that another library writes too.
 bool has_foreign_layout(const entity_model& entity);

@@ -1,9 +1,13 @@
 #include "versions/entity_binding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
+#include <set>
 
+#include "expression/inspect.hpp"
 #include "monotable/detail/schema/tenant_rules.hpp"
+#include "schema/field_expressions.hpp"
 #include "schema/item_reading.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -33,6 +37,40 @@ const unique_model* across(const route_step& step, const unique_model& unique) {
   const auto found = std::ranges::find(after, before[position]);
   if (found == after.end()) return nullptr;
   return &target.uniques[static_cast<std::size_t>(found - after.begin())];
+}
+
+/// Whether a structure in `recorded` has more members than its counterpart in `own`.
+bool has_more_members(const type_spec& recorded, const type_spec& own,
+                      std::set<const type_spec*>& seen) {
+  const type_spec* theirs = structure_in(recorded);
+  const type_spec* mine = structure_in(own);
+  // A structure can hold itself.
+  if (theirs == nullptr || mine == nullptr || !seen.insert(theirs).second) return false;
+  return theirs->members.size() > mine->members.size() ||
+         std::ranges::any_of(mine->members, [&](const field_spec& member) {
+           const auto same =
+               std::ranges::find(theirs->members, member.stored_name, &field_spec::stored_name);
+           return same != theirs->members.end() &&
+                  has_more_members(*same->type, *member.type, seen);
+         });
+}
+
+/// The fields of which the test compares a whole structure.
+std::vector<const field_model*> compared_structures(const entity_model& entity,
+                                                    const condition& test) {
+  std::vector<const field_model*> fields;
+  map_tests(test, [&](const condition& one) {
+    using enum condition::kind;
+    if (!std::ranges::contains(std::array{equal, not_equal, in, contains}, one.type())) return one;
+    for (const operand& term : one.operands()) {
+      if (term.type() != operand::kind::path || term.place().root() == no_attribute) continue;
+      const resolved_path place = resolve_path(entity, term.place());
+      if (place.type != nullptr && structure_in(*place.type) != nullptr)
+        fields.push_back(place.field);
+    }
+    return one;
+  });
+  return fields;
 }
 
 /// For keys or claims that only this program writes, so that a read by them would miss items.
@@ -336,6 +374,24 @@ std::optional<error> entity_binding::obstacle_to_query(std::string_view index) c
   if (std::ranges::all_of(possible_, is_filled)) return std::nullopt;
   return not_ready_or_outdated(is_filled(&goal_) || shape_fit(own_, goal_.model()).distance == 0,
                                what);
+}
+
+std::optional<error> entity_binding::obstacle_to_test(const condition& test) const {
+  if (!lacks_fields_) return std::nullopt;
+  for (const field_model* field : compared_structures(own_, test)) {
+    for (const field_model& recorded : version_->model().fields) {
+      const field_model* there =
+          share_place(recorded, *field) ? field_across(*version_, target_, recorded) : nullptr;
+      std::set<const type_spec*> seen;
+      if (there == nullptr || !has_more_members(*there->type, *field->type, seen)) continue;
+      return error(
+          errc::schema_outdated,
+          "the table's structure has members that this program lacks, so a comparison of the whole "
+          "could fail on values that look equal; test its members, or deploy a newer program",
+          field->name);
+    }
+  }
+  return std::nullopt;
 }
 
 std::size_t entity_binding::key_version(std::string_view index) const {

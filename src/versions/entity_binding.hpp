@@ -69,6 +69,9 @@ class entity_binding {
 
   /// Why a query of the index, or with no name, of the table, might give only a part.
   [[nodiscard]] std::optional<error> obstacle_to_query(std::string_view index) const;
+  /// Why the condition, on the program's fields, might not hold for a value as the program reads
+  /// it.
+  [[nodiscard]] std::optional<error> obstacle_to_test(const condition& test) const;
   /// The last version that gave the items other places in the index, or with no name, in the table.
   /// Zero if none did.
   [[nodiscard]] std::size_t key_version(std::string_view index) const;

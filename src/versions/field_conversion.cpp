@@ -48,6 +48,15 @@ const value* value_at(const item& holder, const path& place) {
 
 bool is_sequence(field_kind kind) { return kind == field_kind::list || kind == field_kind::set; }
 
+/// Whether the stored text has decimals that reading it as `plain` has cut.
+bool has_finer_time(const value& stored, const value& plain) {
+  const result<bool> differs = attempt([&] {
+    return stored.type() == value_type::string &&
+           cast_scalar(stored, field_kind::timestamp) != cast_scalar(plain, field_kind::timestamp);
+  });
+  return differs.value_or(false);
+}
+
 [[noreturn]] void fail_inexact(const value& plain, const value& back) {
   fail(errc::invalid_value,
        concat(to_string(plain), " would not be kept exactly, and would come back as ",
@@ -59,6 +68,15 @@ bool is_sequence(field_kind kind) { return kind == field_kind::list || kind == f
 const type_spec* structure_in(const type_spec& type) {
   if (type.element != nullptr) return structure_in(*type.element);
   return type.kind == field_kind::structure ? &type : nullptr;
+}
+
+bool is_ambiguous(const field_spec& old, const field_spec& field) {
+  const format from = old.stored_format;
+  const format to = field.stored_format;
+  // A ciphertext shows by its tag what it is.
+  if (from == to || old.is_encrypted() || field.is_encrypted()) return false;
+  if (is_opaque(from) && (old.kind == field_kind::binary || is_opaque(to))) return true;
+  return family_of(from) == family_of(to) && (is_epoch(from) || !keeps_order(from));
 }
 
 void store_at(item& holder, const path& place, std::optional<value> content) {
@@ -271,7 +289,7 @@ value field_conversion::convert_stored(const field_pair& pair, const value& stor
     for (const value_change& change : pair.rule->changes) {
       const bool is_due =
           change.where.empty() || (way == crossing::forward && applies(change.where));
-      if (is_due) how.changes.push_back(&change);
+      if (is_due && change.alters()) how.changes.push_back(&change);
     }
   }
   if (way == crossing::backward) std::ranges::reverse(how.changes);
@@ -287,8 +305,11 @@ value field_conversion::convert_stored(const field_pair& pair, const value& stor
       std::ranges::any_of(how.changes, replaces) && read_as(target, stored))
     return stored;
 
-  const value plain =
-      attempt([&] { return from_stored(source, value_reader(stored)); }).value_or(stored);
+  value plain = attempt([&] { return from_stored(source, value_reader(stored)); }).value_or(stored);
+  if (how.must_be_exact && source.kind == field_kind::timestamp && has_finer_time(stored, plain)) {
+    if (target.kind == source.kind && target.stored_format == source.stored_format) return stored;
+    plain = cast_scalar(stored, field_kind::timestamp);
+  }
   value converted = convert_plain(*source.type, *target.type, plain, how);
   if (converted.is_null()) return converted;
   const bool is_time = target.kind == field_kind::timestamp;
@@ -334,6 +355,10 @@ value field_conversion::convert_elements(const type_spec& from, const type_spec&
   const type_spec* element = was_single ? &from : from.element;
   if (element == nullptr) element = &unknown;
 
+  if (to.kind == field_kind::any) {
+    for (value& one : elements) one = convert_plain(*element, to, one, how);
+    return is_set(plain.type()) ? make_set(plain.type(), elements) : value(std::move(elements));
+  }
   if (!is_sequence(to.kind)) {
     if (elements.size() > 1) {
       fail(errc::invalid_value, concat("its ", std::to_string(elements.size()),

@@ -77,6 +77,9 @@ class field_conversion {
 /// The structure that a value of the type is or holds, through any containers. Null if none.
 const type_spec* structure_in(const type_spec& type);
 
+/// Whether a stored value could be read in both formats, as two different values.
+bool is_ambiguous(const field_spec& old, const field_spec& field);
+
 /// Sets a place that is an attribute or a member of a pack. With no content, it is removed.
 void store_at(item& holder, const path& place, std::optional<value> content);
 

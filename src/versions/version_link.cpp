@@ -119,8 +119,13 @@ bool version_link::changes_reading() const {
   };
   const bool moves_key_only_fields = earlier_rules_.attributes != later_rules_.attributes &&
                                      std::ranges::any_of(earlier_.fields, is_key_only);
+  // A read would take the earlier items for another program's.
+  const bool changes_constant =
+      has_foreign_layout(later_) &&
+      !foreign_constant(later_, value_reader(earlier_.fixed_attributes)).empty();
   return !changed_.empty() || !steps_.fills.empty() || steps_.moves_items || changes_expiry() ||
-         moves_key_only_fields || earlier_.spec.marker_value != later_.spec.marker_value;
+         moves_key_only_fields || changes_constant ||
+         earlier_.spec.marker_value != later_.spec.marker_value;
 }
 
 bool version_link::changes_items() const {

@@ -258,10 +258,11 @@ testInFolder("a migration leaves other versions' and services' items alone", asy
   await project.startEngine();
   const task = { id: "a", __edb_e__: "Task", g: "theirs", h: "theirs" };
   await store(project, { ...task, pk: "$my#id_a", sk: "$task_1", __edb_v__: "1" });
+  await store(project, { ...task, pk: "$my#id_b", sk: "$task_2", __edb_v__: "1" });
   await store(project, { ...task, pk: "$other#id_a", sk: "$task_2", __edb_v__: "2" });
   const tasks = async () => (await allStored(project)).filter((one) => one.__edb_e__);
   const before = await tasks();
-  assert.equal(before.length, 2);
+  assert.equal(before.length, 3);
   project.ok("delete-all", "Task", "--scan", "--yes");
   project.write("old.yaml", project.read("monotable.yaml"));
   schema.entities.Task.fields.rank = { type: "int", default: 1 };
@@ -280,6 +281,11 @@ testInFolder("a value that another library writes is not multiplied in place", a
   project.shell("mkdir migrations");
   const step = "{convert_field: {entity: Task, field: cost, multiply: 100}}";
   project.write("migrations/0001-cents.yaml", `{migration: 1, steps: [${step}]}`);
+  project.fails(/give the field a new attribute/, "migrate", "up", "--yes");
+
+  const mapping = (values) => `{convert_field: {entity: Task, field: cost, values: ${values}}}`;
+  const steps = [mapping("{1: 2}"), mapping("{3: 1}")];
+  project.write("migrations/0001-cents.yaml", `{migration: 1, steps: [${steps}]}`);
   project.fails(/give the field a new attribute/, "migrate", "up", "--yes");
 });
 

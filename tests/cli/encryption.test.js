@@ -205,6 +205,25 @@ testInFolder("a field that the schema file lacks is not decrypted unasked", asyn
   project.fails(/now encrypts/, "--schema", "first.yaml", "export", "out");
 });
 
+testInFolder("a row does not bring a field's plain text back under an alias", async (project) => {
+  const withField = (field) => `${schema("").split("    indexes: {gsi1: [")[0]}    fields:
+      id: string
+      scores: list<int>
+      ${field}
+`;
+  await start(project, withField("ssn: string"));
+  project.write("alias.yaml", withField("tax: {type: string, alias: ssn}"));
+  const rows = project.write(
+    "rows.jsonl",
+    project.ok("--schema", "alias.yaml", "scan", "Person").stdout,
+  );
+  project.write("monotable.yaml", withField(`tax: {type: string${encrypted}}`));
+  project.ok("--table", "Other", "table", "create");
+  project.ok("--table", "Other", "import", "Person", rows);
+  assert.equal(project.items("--table", "Other", "scan", "Person")[0].tax, "secret-1");
+  assert.doesNotMatch(project.ok("--table", "Other", "scan", "--raw").stdout, /secret-1/);
+});
+
 testInFolder("nothing is decrypted unasked", async (project) => {
   await start(project, notes(""));
   migrate(project, notes("").replace("ssn: string", "ssn: {type: string, encrypted: true}"));

@@ -93,6 +93,8 @@ testOnTable("an export from under an edited migration is imported only after a y
   project.shell("sed -i s/100/1000/ migrations/0001-cents.yaml");
   project.ok("migrate", "up", "--yes");
   project.fails(/0001-cents as it is now/, "import", "rows", "--overwrite");
+  project.shell("gzip rows/Order.jsonl");
+  project.fails(/0001-cents as it is now/, "import", "Order", "rows/Order.jsonl.gz", "--overwrite");
 });
 
 testOnTable("a restore asks before a time to live that its schema lacks", async (project) => {

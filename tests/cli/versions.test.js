@@ -465,3 +465,42 @@ testOnChange(
     ]);
   },
 );
+
+testOnChange(
+  "a change of default leaves stored values as they are",
+  schemaOf(
+    "id: string, extra: {type: any, default: a}, at: {type: timestamp, default: 2020-01-01}",
+  ),
+  schemaOf(
+    "id: string, extra: {type: any, default: b}, at: {type: timestamp, default: 2021-01-01}",
+  ),
+  async (project) => {
+    const values = {
+      extra: { L: [{ S: "admin" }] },
+      at: { S: "2020-01-01T00:00:00.123456+02:00" },
+    };
+    const Key = { pk: { S: "O#1" }, sk: { S: "O" } };
+    await project.send("PutItem", { Item: { ...Key, id: { S: "1" }, ...values } });
+    project.plan();
+    project.ok("migrate", "up", "--yes");
+    const { extra, at } = (await project.send("GetItem", { Key })).Item;
+    assert.deepEqual({ extra, at }, values);
+  },
+);
+
+const coded = "id: string, code: {type: string, unique: true}";
+const withExpiry = (fields) =>
+  schemaOf(fields).replace("key: [pk, sk]", "key: [pk, sk], time_to_live: ends");
+
+testOnChange(
+  "old code does not see what has expired by a newer field",
+  withExpiry(coded),
+  withExpiry(`${coded}, ends: {type: optional<timestamp>, role: ttl}`),
+  (project) => {
+    project.plan();
+    project.ok("migrate", "up", "--yes");
+    project.create("Order", { id: "1", code: "x", ends: new Date(Date.now() - 3_600_000) });
+    project.fails(/not_found|no such|no item/i, ...old, "get", "Order", "code=x");
+    assert.equal(project.ok(...old, "scan", "Order", "--count").stdout.trim(), "0");
+  },
+);

@@ -207,6 +207,7 @@ TEST_F(NullsAndElements, ElementsKeepTheirIndexes) {
   const Survey after = run(update().remove_from_set(groups[1], {2}).increment(slots[1], 5));
   EXPECT_THAT(after.groups, ElementsAre(std::set{1}, std::set{3}));
   EXPECT_THAT(after.slots, ElementsAre(10, 5));
+  EXPECT_THAT(run(update().set(slots[3], 7).set(slots[2], 6)).slots, ElementsAre(10, 5, 6, 7));
 }
 
 TEST_F(NullsAndElements, AFilterTakesAStoredNullAsAReadDoes) {

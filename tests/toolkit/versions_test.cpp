@@ -107,6 +107,13 @@ TEST_F(Versions, AnOldPutKeepsNewFieldsAndMembers) {
   EXPECT_EQ(kept.parts.at(0).colour, "red");
 }
 
+TEST_F(Versions, OldCodeCannotCompareAStructureThatHasGrown) {
+  migrations->up().value();
+  const auto has_mug = mt::attr<&v1::Bill::parts>.contains(v1::Part{"mug", 5});
+  EXPECT_TRUE(fails(attempt(mt::query<old_bills>().filter(has_mug)), errc::schema_outdated));
+  EXPECT_TRUE(fails(attempt(mt::erase<old_bills>("b1").when(!has_mug)), errc::schema_outdated));
+}
+
 TEST_F(Versions, WhatOldCodeCannotHoldIsAnErrorOrIsListed) {
   migrations->up().value();
   run(mt::put<bills>({"b2", "bob", 1250}));

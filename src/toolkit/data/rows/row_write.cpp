@@ -31,6 +31,9 @@ class form_restorer {
  public:
   explicit form_restorer(value_record& row) : entity_(row.entity()), row_(row) {
     within(stored_column(entity_), [this] { parse(); });
+    // The row shows an alias's value as its field, so one that this schema lacks is left behind.
+    for (const field_model& field : entity_.fields)
+      others_.insert(aliases_.extract(std::string(field.alias)));
     for (const std::string& name : row.ignored) forget(name);
     for (const field_model& field : entity_.fields) {
       if (field.storage != field_storage::hidden) within_field(field, [&] { restore(field); });
@@ -55,8 +58,11 @@ class form_restorer {
     const json_document json(row_.stored_forms);
     if (!json.root().is_object())
       fail(errc::invalid_value, "expected a JSON object, as export writes it");
-    const std::map<std::string_view, form_list*> parts{
-        {"fields", &fields_}, {"others", &others_}, {"keys", &keys_}, {"sealed", &sealed_}};
+    const std::map<std::string_view, form_list*> parts{{"fields", &fields_},
+                                                       {"others", &others_},
+                                                       {"aliases", &aliases_},
+                                                       {"keys", &keys_},
+                                                       {"sealed", &sealed_}};
     for (const auto& [title, members] : json.root().members()) {
       if (title == "odd_key") {
         fail(errc::invalid_value,
@@ -66,8 +72,8 @@ class form_restorer {
       }
       const auto part = parts.find(title);
       if (part == parts.end() || !members.is_object())
-        fail(errc::invalid_value, "expected only the objects fields, others, keys and sealed",
-             title);
+        fail(errc::invalid_value,
+             "expected only the objects fields, others, aliases, keys and sealed", title);
       for (const auto& member : members.members()) {
         std::optional<value>& form = (*part->second)[std::string(member.first)];
         if (member.second.is_object() || member.second.to_json() != "null")
@@ -262,7 +268,7 @@ class form_restorer {
 
   const entity_model& entity_;
   value_record& row_;
-  form_list fields_, others_, keys_, sealed_;
+  form_list fields_, others_, aliases_, keys_, sealed_;
   /// The stored text of times, by their fields' positions.
   std::map<std::size_t, std::string> spelt_times_;
   std::vector<const field_model*> unstored_;

@@ -98,11 +98,14 @@ class form_finder {
   [[nodiscard]] bool has_odd_key() const { return !odd_key_.empty(); }
 
   [[nodiscard]] std::string text() const {
-    if (fields_.empty() && others_.empty() && sealed_.empty() && odd_key_.empty()) return {};
+    if (fields_.empty() && others_.empty() && aliases_.empty() && sealed_.empty() &&
+        odd_key_.empty())
+      return {};
     json_writer out;
     out.open_object();
     write(out, "fields", fields_);
     write(out, "others", others_);
+    write(out, "aliases", aliases_);
     write(out, "keys", keys_);
     write(out, "sealed", sealed_);
     write(out, "odd_key", odd_key_);
@@ -128,6 +131,8 @@ class form_finder {
       look_at_field(*field, content);
     } else if (has(entity_.packs, name)) {
       look_at_pack(name, content);
+    } else if (!name.empty() && std::ranges::contains(entity_.fields, name, &field_model::alias)) {
+      aliases_.emplace(name, content.to_value());
     } else if (!is_rebuilt(entity_, name)) {
       others_.emplace(name, content.to_value());
     }
@@ -199,7 +204,7 @@ class form_finder {
   encrypted_fields shown_;
   /// Whether the item has each field, by the field's position.
   std::vector<bool> is_stored_;
-  form_list fields_, others_, keys_, sealed_, odd_key_;
+  form_list fields_, others_, aliases_, keys_, sealed_, odd_key_;
 };
 
 }  // namespace

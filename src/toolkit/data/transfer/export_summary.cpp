@@ -22,12 +22,14 @@ std::optional<std::string> summary_text_of(const std::filesystem::path& path) {
 }
 
 /// One file of an export may well have been trimmed, so its count of rows says nothing.
-export_summary of_folder_around(const std::filesystem::path& file) {
-  if (!std::filesystem::is_regular_file(file)) return {};
+export_summary of_folder_around(const std::filesystem::path& given) {
+  // Piped input is kept in a file that has no name.
+  std::error_code failure;
+  std::filesystem::path file = std::filesystem::canonical(given, failure);
+  if (failure || !std::filesystem::is_regular_file(file)) return {};
+  if (file.extension() == ".gz") file.replace_extension();
   export_summary whole =
-      attempt([&file] {
-        return export_summary::read(std::filesystem::absolute(file).parent_path());
-      }).value_or({});
+      attempt([&file] { return export_summary::read(file.parent_path()); }).value_or({});
   if (!whole.rows.contains(file.stem())) return {};
   whole.rows.clear();
   return whole;

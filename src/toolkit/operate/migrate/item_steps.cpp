@@ -65,7 +65,7 @@ bool item_steps::rebuilds(const lineage& entity) const {
 rewrite item_steps::plan_code(const item& stored, timestamp now) const {
   const value_reader reader(stored);
   for (const entity_code& one : steps.code) {
-    if (!belongs_to(*one.entity, reader) || is_left_to_others(*one.entity, reader) ||
+    if (!belongs_to(*one.entity, reader) || is_anothers(*one.entity, reader) ||
         is_expired(*one.entity, reader, now))
       continue;
     if (const auto found = find_versions(&tree, target(), reader)) {

@@ -35,6 +35,40 @@ bool was_emptied(const entity_version& version, const field_spec& place) {
          was_emptied(*version.parent, place);
 }
 
+bool replaces(const field_pair& pair, const std::string& text) {
+  return pair.rule != nullptr &&
+         std::ranges::any_of(pair.rule->changes, [&text](const value_change& change) {
+           const auto found = change.replacements.find(text);
+           return found != change.replacements.end() && found->second != text;
+         });
+}
+
+/// Whether a migration up to this version has replaced the value with another in the field.
+bool was_replaced(const entity_version& version, const field_spec& place, const std::string& text) {
+  if (!version.link || version.is_reversed) return false;
+  return std::ranges::any_of(version.link->changed(),
+                             [&](const field_pair& pair) {
+                               return share_place(*pair.earlier, place) && replaces(pair, text);
+                             }) ||
+         was_replaced(*version.parent, place, text);
+}
+
+/// Whether a value that the pair has converted in place could be taken for one that is yet to be.
+bool converts_again(const field_pair& pair, const entity_version& earlier) {
+  const field_spec& old = *pair.earlier;
+  const field_spec& field = *pair.later;
+  const bool is_encoded_text =
+      old.kind == field_kind::string && field.stored_format == format::base64;
+  if (is_encoded_text || is_ambiguous(old, field)) return true;
+  if (pair.rule == nullptr) return false;
+  return std::ranges::any_of(pair.rule->changes, [&](const value_change& change) {
+    return change.factor || std::ranges::any_of(change.replacements, [&](const auto& entry) {
+             return entry.first != entry.second &&
+                    (replaces(pair, entry.second) || was_replaced(earlier, field, entry.second));
+           });
+  });
+}
+
 /// Another library's put drops the mark, and its item is then converted from the first version
 /// again.
 void check_is_safe_to_repeat(const version_link& link, const entity_version& earlier) {
@@ -42,10 +76,7 @@ void check_is_safe_to_repeat(const version_link& link, const entity_version& ear
   for (const field_spec& field : link.later().spec.fields) {
     const auto pair = std::ranges::find(link.pairs(), &field, &field_pair::later);
     const bool stays = pair != link.pairs().end() && share_place(*pair->earlier, field);
-    const bool is_harmed =
-        stays ? pair->rule != nullptr &&
-                    std::ranges::any_of(pair->rule->changes, &value_change::compounds)
-              : was_emptied(earlier, field);
+    const bool is_harmed = stays ? converts_again(*pair, earlier) : was_emptied(earlier, field);
     require(
         !is_harmed, field.name,
         "another library may write this entity, and what it puts in this attribute would be taken "

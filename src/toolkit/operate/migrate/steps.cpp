@@ -69,16 +69,6 @@ field_rule& rule_for(version_steps& steps, const named_field& old, const named_f
   return steps.rules.emplace_back(field_rule{old.names, field.names});
 }
 
-/// Whether a stored value could be read in both formats, as two different values.
-bool is_ambiguous(const field_spec& old, const field_spec& field) {
-  const format from = old.stored_format;
-  const format to = field.stored_format;
-  // A ciphertext shows by its tag what it is.
-  if (from == to || old.is_encrypted() || field.is_encrypted()) return false;
-  if (is_opaque(from) && (old.kind == field_kind::binary || is_opaque(to))) return true;
-  return family_of(from) == family_of(to) && (is_epoch(from) || !keeps_order(from));
-}
-
 /// Whether a value shows by itself that it has been converted.
 bool is_repeatable(const field_spec& old, const field_spec& field, const value_change& change) {
   return !change.compounds() && !is_ambiguous(old, field);

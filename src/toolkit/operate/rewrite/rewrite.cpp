@@ -33,11 +33,6 @@ const entity_model* entity_of(entity_list entities, const value_reader& stored) 
   return found != entities.end() ? *found : nullptr;
 }
 
-bool is_left_to_others(const entity_model& entity, const value_reader& stored) {
-  return is_anothers(entity, stored) || (has_foreign_marker(entity) && mark_of(stored).empty() &&
-                                         !foreign_constant(entity, stored).empty());
-}
-
 std::optional<item_versions> find_versions(const version_tree* tree, std::size_t version,
                                            const value_reader& stored) {
   if (tree == nullptr) return std::nullopt;
@@ -45,7 +40,7 @@ std::optional<item_versions> find_versions(const version_tree* tree, std::size_t
   for (const lineage& entity : tree->lineages() | std::views::reverse) {
     const entity_version* source = entity.version_of(stored);
     const auto is_foreign = [&stored](const entity_version& one) {
-      return is_left_to_others(one.model(), stored);
+      return is_anothers(one.model(), stored);
     };
     if (source != nullptr && !std::ranges::all_of(entity.versions, is_foreign))
       return item_versions{entity, *source, tree->at(entity, version)};

@@ -54,9 +54,6 @@ struct item_versions {
   [[nodiscard]] bool is_behind() const { return source.mark != target.mark; }
 };
 
-/// Whether the item is of another library's service or version, by its keys or by a constant.
-bool is_left_to_others(const entity_model& entity, const value_reader& stored);
-
 /// `version` is the table's. Nothing if there is no record, or the item is of no entity in it.
 std::optional<item_versions> find_versions(const version_tree* tree, std::size_t version,
                                            const value_reader& stored);
