@@ -34,7 +34,7 @@ std::string_view cut_range(const pattern_spec& pattern, const pattern_route& rou
   if (pattern.range.empty() || is_head(pattern, entity.spec)) return {};
   const key_model& key = entity.key(route.index);
   const key_argument& next = key.signature.arguments[route.depth()];
-  const part_model& part = key.attributes[next.attribute]->parts[next.part];
+  const attribute_model::part& part = key.attributes[next.attribute]->parts[next.part];
   return cuts_time(part, *part.source) ? part.field : std::string_view();
 }
 

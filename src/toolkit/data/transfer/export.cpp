@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
+#include <ranges>
 
 #include "monotable/detail/schema/entity_rules.hpp"
 #include "monotable/untyped.hpp"
