@@ -54,6 +54,7 @@ void ask_about_expiry(workspace& work) {
       return operate::live_expiry_attribute(call, *work.schema().home);
     });
   });
+  if (!live && live.error().code() != errc::access_denied) fail(live.error());
   if (!live || live->empty() ||
       *live == expiry_attribute_of(*work.schema().home, work.schema().specs()))
     return;

@@ -213,9 +213,11 @@ class whole_import {
 
 /// A value does not show which meaning it has, so where that may be another, only the user knows.
 void ask_about_versions(workspace& work, const data::export_summary& exported,
-                        const data::import_survey& survey) {
+                        const data::import_survey& survey, const schema_record* record) {
+  if (!exported.migrations && exported.unfinished.empty() && !survey.has_whole_items) return;
+  table_history history(work);
   if (exported.migrations) {
-    const auto [name, may_change_meaning] = difference_from(work, exported);
+    const auto [name, may_change_meaning] = history.difference_from(exported, record);
     const std::string lead = concat("Only one of the export and the table has been through ", name);
     if (may_change_meaning) {
       work.require_yes(concat(
@@ -226,17 +228,21 @@ void ask_about_versions(workspace& work, const data::export_summary& exported,
                               "Import them as they are?"));
     }
   }
-  if (!exported.unfinished.empty() && may_delete_or_run_code(work, exported.unfinished)) {
+  if (!exported.unfinished.empty() &&
+      history.migrations().may_delete_or_run_code(exported.unfinished)) {
     work.require_yes(concat("The export was made while ", exported.unfinished,
                             " was unfinished, so it may have rows which that migration would have "
                             "deleted or changed. Import them as they are?"));
   }
-  if (survey.has_whole_items && (survey.has_changed_meaning || has_changed_meaning(work))) {
+  if (survey.has_whole_items && (survey.has_changed_meaning || history.has_changed_meaning())) {
     work.require_yes(
         "A migration has changed what stored values mean, and only the table that an item comes "
         "from can tell by its version mark whether it was converted. Are these items from this "
         "table, or from a copy of it?");
   }
+}
+
+void ask_about_unmarked(workspace& work, const data::import_survey& survey) {
   if (survey.taken_for_older > 0) {
     work.require_yes(concat(
         "The table would take ", count_of(survey.taken_for_older, "item"),
@@ -276,15 +282,24 @@ outcome run_import(workspace& work, const import_arguments& given) {
   const auto is_of_whole_items = [](const data::import_part& part) {
     return part.options.entity == nullptr;
   };
-  const bool needs_record = !work.given.dry_run && std::ranges::any_of(parts, is_of_whole_items);
-  data::import_survey survey(work.schema(), needs_record ? schema_record_of(work) : nullptr);
+  // Rows can be checked without the table, so that a bad file shows before any request.
+  const bool checks_by_record = std::ranges::any_of(parts, is_of_whole_items);
+  std::shared_ptr<const schema_record> record;
+  if (checks_by_record && !work.given.dry_run) record = schema_record_of(work);
+  data::import_survey survey(work.schema(), record);
   for (data::import_part& part : parts) part.options.survey = &survey;
   whole_import rows(work, file, std::move(parts), options.skips_bad_rows);
   const auto exported = check([&] { return data::export_summary::read(input.path()); });
   const auto losses = lost_rows(work.schema(), exported, options.entity, rows.rows_by_entity());
   if (!losses.empty())
     work.require_yes(concat(file, " has only ", join(losses), ". Import what is left?"));
-  if (!work.given.dry_run) ask_about_versions(work, exported, survey);
+  if (data::export_summary::is_lost_from(input.path())) {
+    work.require_yes(concat(file, " has lost its ", data::export_summary::file_name,
+                            ", so nothing shows whether its rows are all there. Import them?"));
+  }
+  if (!checks_by_record && !work.given.dry_run) record = schema_record_of(work);
+  if (!work.given.dry_run) ask_about_versions(work, exported, survey, record.get());
+  ask_about_unmarked(work, survey);
   if (survey.has_counters && options.overwrites) {
     work.require_yes(
         "Whole items replace the counters of sequences too, so numbers could be given again. Rows "
@@ -299,9 +314,8 @@ outcome run_import(workspace& work, const import_arguments& given) {
         "Give each orphan its parent, change each value that repeats, and run `audit --repair` for "
         "the rest");
   }
-  const std::shared_ptr<const schema_record> record =
-      survey.needs_audit ? nullptr : schema_record_of(work);
-  if (record && survey.may_repeat_numbers(*record) && audit_shows_repeats(work))
+  if (!survey.needs_audit && record && survey.may_repeat_numbers(*record) &&
+      audit_shows_repeats(work))
     fail(errc::incomplete,
          "all rows are there, but a row keeps its number, and some now repeat; give those items "
          "higher ones");

@@ -188,33 +188,32 @@ bool has_migration_to_run(workspace& work) {
                              });
 }
 
-history_difference difference_from(workspace& work, const data::export_summary& exported) {
-  const operate::migration_set all = migrations_of(work, {});
-  const std::set<std::string> own = seen_migrations(
-      migrations_begun(work, all), schema_record_of(work).get(), work.schema().entities);
+table_history::table_history(workspace& work) : work_(work), all_(migrations_of(work, {})) {}
+
+const std::set<std::string>& table_history::begun() {
+  if (!begun_) begun_ = migrations_begun(work_, all_);
+  return *begun_;
+}
+
+table_history::difference table_history::difference_from(const data::export_summary& exported,
+                                                         const schema_record* record) {
+  const std::set<std::string> own = seen_migrations(begun(), record, work_.schema().entities);
   std::vector<std::string> different;
   std::ranges::set_symmetric_difference(own, exported.migrations.value(),
                                         std::back_inserter(different));
   for (const auto& [name, checksum] : exported.checksums) {
-    if (own.contains(name) && all.is_edited(name, checksum))
+    if (own.contains(name) && all_.is_edited(name, checksum))
       return {concat(name, " as it is now"), true};
   }
   for (const std::string& name : different) {
-    if (all.may_change_rows(name)) return {name, true};
+    if (all_.may_change_rows(name)) return {name, true};
   }
   return {different.empty() ? "" : different.back(), false};
 }
 
-bool has_changed_meaning(workspace& work) {
-  const operate::migration_set all = migrations_of(work, {});
-  const std::set<std::string> changers = all.changers_of_meaning();
-  return !changers.empty() &&
-         std::ranges::any_of(migrations_begun(work, all),
-                             [&](const std::string& name) { return changers.contains(name); });
-}
-
-bool may_delete_or_run_code(workspace& work, const std::string& migration) {
-  return migrations_of(work, {}).may_delete_or_run_code(migration);
+bool table_history::has_changed_meaning() {
+  return std::ranges::any_of(all_.changers_of_meaning(),
+                             [this](const std::string& name) { return begun().contains(name); });
 }
 
 void check_repair_is_safe(workspace& work, bool has_record, bool deletes) {

@@ -11,7 +11,7 @@
 #include "toolkit/support/files/files.hpp"
 #include "toolkit/support/files/s3_bucket.hpp"
 #include "value/attempt.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::cli {
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include <map>
 #include "expression/inspect.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
@@ -222,22 +223,26 @@ bool holds(const condition& test, const item& attributes) {
 
 item apply_update(const update_expression& changes, const item& before) {
   item after = before;
-  // Elements past the end of a list are appended in the order of their indexes.
-  std::vector<const update_action*> ordered;
-  for (const auto& action : changes.actions()) ordered.push_back(&*action);
-  std::ranges::stable_sort(ordered, {}, [](const update_action* action) {
-    return action->target.is_nested() ? action->target.steps().back().index : 0;
-  });
   std::vector<path> removals;
-  for (const update_action* action : ordered) {
-    within(action->target.to_string(), [&] {
-      if (auto outcome = outcome_of(*action, before)) {
-        make_place(after, action->target) = std::move(*outcome);
-      } else if (find(before, action->target) != nullptr) {
-        removals.push_back(action->target);
+  const auto apply = [&](const update_action& action) {
+    within(action.target.to_string(), [&] {
+      if (auto outcome = outcome_of(action, before)) {
+        make_place(after, action.target) = std::move(*outcome);
+      } else if (find(before, action.target) != nullptr) {
+        removals.push_back(action.target);
       }
     });
+  };
+  // Elements past the end of a list are appended in the order of their indexes.
+  std::multimap<std::size_t, const update_action*> by_index;
+  for (const auto& action : changes.actions()) {
+    if (is_element(action->target)) {
+      by_index.emplace(action->target.steps().back().index, &*action);
+    } else {
+      apply(*action);
+    }
   }
+  for (const auto& [index, action] : by_index) apply(*action);
   std::ranges::sort(removals, is_removed_before);
   for (const path& place : removals) remove_place(after, place);
   return after;

@@ -9,6 +9,8 @@ bool encloses(const path& outer, const path& inner) {
          std::equal(outer.steps().begin(), outer.steps().end(), inner.steps().begin());
 }
 
+bool is_element(const path& place) { return place.is_nested() && place.steps().back().is_index; }
+
 void for_each_path(const operand& term, function_ref<void(const path&)> visit) {
   if (term.type() == operand::kind::path) visit(term.place());
   for (const operand& argument : term.arguments()) for_each_path(argument, visit);

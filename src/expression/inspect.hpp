@@ -8,6 +8,9 @@ namespace monotable::detail {
 /// Whether `inner` is `outer` or lies below it.
 bool encloses(const path& outer, const path& inner);
 
+/// Whether the path ends with an index into a list.
+bool is_element(const path& place);
+
 void for_each_path(const operand& term, function_ref<void(const path&)> visit);
 void for_each_path(const condition& test, function_ref<void(const path&)> visit);
 

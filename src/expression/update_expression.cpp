@@ -43,8 +43,7 @@ std::vector<const update_action*> in_order_of_sending(const auto& actions) {
   ordered.reserve(actions.size());
   for (const auto& action : actions) ordered.push_back(&*action);
   const auto removes_element = [](const update_action* action) {
-    return action->clause == update_clause::remove && action->target.is_nested() &&
-           action->target.steps().back().is_index;
+    return action->clause == update_clause::remove && detail::is_element(action->target);
   };
   if (std::ranges::none_of(ordered, removes_element)) return ordered;
   std::ranges::sort(std::ranges::stable_partition(ordered, std::not_fn(removes_element)),

@@ -7,7 +7,7 @@
 
 #include "operation/session.hpp"
 #include "operation/task.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::detail {
 

@@ -8,7 +8,7 @@
 #include "request/table_requests.hpp"
 #include "schema/related_entities.hpp"
 #include "value/text.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::detail {
 namespace {

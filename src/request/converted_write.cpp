@@ -254,6 +254,7 @@ item converted_write::stored_form(const item& after) {
   // A stamp may be a part of a key.
   if (keep_stamps(stored)) stored = convert_item(std::move(stored), target, target);
   if (&binding_.version() != &target) check_is_whole(stored);
+  if (live_ != nullptr) check_removals_last(after, stored);
   return stored;
 }
 
@@ -303,9 +304,31 @@ void converted_write::recompute_fields(const item& after, item& stored) const {
     const value* old = find(was, place_of(field));
     const value* content = find(is, place_of(field));
     if (old != nullptr && content != nullptr ? *old == *content : old == content) continue;
+    // Each encryption of one value gives other bytes.
+    if (field.is_encrypted() &&
+        plain_value_in(target.model(), field, was) == plain_value_in(target.model(), field, is))
+      continue;
     store_at(stored, place_of(field), content != nullptr ? std::optional(*content) : std::nullopt);
   }
   stored = convert_item(std::move(stored), target, target);
+}
+
+/// While the table is behind the program, a field that a migration would fill reads as filled
+/// whenever it is absent.
+void converted_write::check_removals_last(const item& after, const item& stored) const {
+  const entity_version& version = binding_.version();
+  const auto fills = [](const route_step& step) {
+    return step.way == crossing::forward && !step.link().steps().fills.empty();
+  };
+  if (std::ranges::none_of(route_between(binding_.target(), version), fills)) return;
+  const item seen_next = convert_item(stored, binding_.target(), version, {.is_view = true});
+  for (const field_model& field : version.model().fields) {
+    const path place = place_of(field);
+    if (field.optional && find(view_.stored.value(), place) != nullptr &&
+        find(after, place) == nullptr && find(seen_next, place) != nullptr)
+      fail(errc::schema_outdated,
+           "this field cannot be removed until the migration that fills it has run", field.name);
+  }
 }
 
 /// Refuses to make an item that the table's version could not read.

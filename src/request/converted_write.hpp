@@ -39,6 +39,7 @@ class converted_write {
   item stored_form(const item& after);
   bool keep_stamps(item& stored);
   void recompute_fields(const item& after, item& stored) const;
+  void check_removals_last(const item& after, const item& stored) const;
   void check_is_whole(const item& stored) const;
   [[nodiscard]] std::shared_ptr<item_transition> transition_to(const std::optional<item>& stored,
                                                                const write_action& outer) const;

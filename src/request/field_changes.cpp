@@ -31,8 +31,6 @@ format format_at(const resolved_path& place) {
   return place.declared != nullptr ? place.declared->stored_format : format::native;
 }
 
-bool is_element(const path& place) { return place.is_nested() && place.steps().back().is_index; }
-
 /// Whether NULL is a value of the place's type, and not a spelling of no value.
 bool stores_null(const resolved_path& place) {
   const type_spec* type = place.type;
@@ -386,8 +384,7 @@ void field_changes::add(const update_action& action) {
       // Engines disagree on setting an element past a list's end, so the library does that itself.
       change.precondition =
           change.precondition &&
-          (stored.steps().back().is_index ? exists(stored)
-                                          : has_type(stored.parent(), value_type::map));
+          (is_element(stored) ? exists(stored) : has_type(stored.parent(), value_type::map));
     }
   });
   if (changes_.empty()) changes_.reserve(8);

@@ -319,8 +319,7 @@ bool read_plan::holds_position(std::size_t stream, const item& key) const {
 std::optional<std::size_t> read_plan::source_of(const value_reader& stored) const {
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const entity_model* entity = sources_[i].entity;
-    if (entity == nullptr || (belongs_to(*entity, stored) && !is_anothers(*entity, stored)))
-      return i;
+    if (entity == nullptr || is_own_item(*entity, stored)) return i;
   }
   for (std::size_t i = 0; i < bindings_.size(); ++i) {
     if (bindings_[i] != nullptr && bindings_[i]->owns(stored)) return i;

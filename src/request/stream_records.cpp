@@ -59,7 +59,7 @@ class stream_image {
       : entity_(entity) {
     if (!image.is_object()) return;
     const value_reader stored = image.as_item();
-    if (binding != nullptr ? !binding->owns(stored) : !belongs_to(entity, stored)) return;
+    if (binding != nullptr ? !binding->owns(stored) : !is_own_item(entity, stored)) return;
     stored_ = stored;
     if (binding == nullptr) {
       if (!marks_changed_fields(mark_of(stored))) return;

@@ -74,10 +74,28 @@ condition answering_absence(const condition& test, const condition& absent, bool
   return wanted ? absent || test : !absent && test;
 }
 
+/// Whether the test asks if a field or member is there, and a stored NULL would read as not there.
+bool asks_for_nullable(const condition& test, const field_spec* declared) {
+  const bool asks =
+      test.type() == condition::kind::exists || test.type() == condition::kind::not_exists;
+  return asks && declared != nullptr &&
+         (declared->may_be_absent() || declared->role == field_role::revision) &&
+         declared->kind != field_kind::any && declared->kind != field_kind::null;
+}
+
+/// A test of presence that takes NULL for no value.
+condition without_null(const condition& test, const path& place) {
+  if (test.type() == condition::kind::not_exists) return is_unset(place);
+  return exists(place) && !has_type(place, value_type::null);
+}
+
 /// DynamoDB sees nothing where the struct shows a default or an empty container, so the test is
 /// widened or narrowed to agree with the struct.
 condition cover_absence(const condition& test, const std::vector<resolved_path>& places) {
-  if (places.empty() || is_presence_or_type_test(test.type())) return test;
+  if (places.empty()) return test;
+  if (places.front().place.is_nested() && asks_for_nullable(test, places.front().declared))
+    return without_null(test, places.front().place);
+  if (is_presence_or_type_test(test.type())) return test;
   if (places.size() > 1) {
     // Each path that has an implied value is wrapped in if_not_exists. DynamoDB does not allow that
     // in a condition, so the library will evaluate the test. An empty list or map needs no
@@ -99,7 +117,7 @@ condition cover_absence(const condition& test, const std::vector<resolved_path>&
   };
   const bool holds_on_implied = holds(with_operands(test, with_implied_value), {});
   const condition absent =
-      (place.is_nested() ? exists(place.parent()) : condition()) && is_unset(place);
+      place.is_nested() ? exists(place.parent()) && is_unset(place) : not_exists(place);
   const bool compares_empty_set = std::ranges::any_of(test.operands(), [](const operand& term) {
     return term.type() == operand::kind::literal && is_empty_set(term.literal());
   });
@@ -111,7 +129,7 @@ condition cover_absence(const condition& test, const std::vector<resolved_path>&
 condition cover_default(const condition& test, const resolved_path& member) {
   const field_model& field = *member.field;
   const bool holds_on_default = holds(test, {{std::string(field.name), field.default_value.get()}});
-  return answering_absence(test, is_unset(path(field.name)), holds_on_default);
+  return answering_absence(test, not_exists(path(field.name)), holds_on_default);
 }
 
 condition resolve_test(const entity_model& entity, const condition& test) {
@@ -168,6 +186,10 @@ std::optional<condition> stored_test(const entity_model& entity, const condition
                field.stored_format == first->stored_format;
   });
   if (!possible || (reads_default && paths > 1)) return std::nullopt;
+  // A whole field that is NULL is absent from the values that the library tests. Resolving has
+  // covered its members.
+  if (asks_for_nullable(test, first) && !test.operands().front().place().is_nested())
+    return without_null(test, first->locations.front());
 
   const bool converts =
       subject_of(test) != nullptr && first != nullptr && first->stored_format != format::native;

@@ -180,6 +180,10 @@ bool belongs_to(const entity_model& entity, const value_reader& stored) {
   return !is_bookkeeping(entity.home(), stored) && has_key_of(entity, stored);
 }
 
+bool is_own_item(const entity_model& entity, const value_reader& stored) {
+  return belongs_to(entity, stored) && !is_anothers(entity, stored);
+}
+
 bool is_expired(const entity_model& entity, const value_reader& stored, timestamp now) {
   return entity.expiry != nullptr && is_past_expiry(stored.find(entity.expiry->stored_name), now);
 }

@@ -37,6 +37,8 @@ bool has_foreign_layout(const entity_model& entity);
 
 /// Whether the item is one of this entity: by its marker, or lacking one, by the shape of its key.
 bool belongs_to(const entity_model& entity, const value_reader& stored);
+/// Whether it belongs to the entity, and is not another program's.
+bool is_own_item(const entity_model& entity, const value_reader& stored);
 
 /// Whether DynamoDB may delete the item by now. It ignores an expiry that is not a number, or
 /// is over five years old.

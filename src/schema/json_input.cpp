@@ -30,7 +30,7 @@ value structure_from(const type_spec& type, item given, const json_dialect& dial
   for (const field_spec& member : type.members) {
     const auto found = given.find(member.name);
     auto entry = found != given.end() ? given.extract(found) : item::node_type();
-    if (!entry || entry.mapped().is_null()) {
+    if (!entry || (entry.mapped().is_null() && !member.holds_null())) {
       if (!member.may_be_absent()) fail(errc::invalid_value, "this member is missing", member.name);
       if (member.optional || !is_container(member.kind) || member.kind == field_kind::set) continue;
       members.emplace(member.stored_name, empty_container(*member.type));

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 
+#include <set>
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
@@ -57,9 +58,8 @@ maybe_value written_for_absent(const field_spec& field) {
 }
 
 maybe_value field_as_seen(const field_spec& field, const value* stored) {
-  const bool holds_null =
-      !field.optional && (field.kind == field_kind::any || field.kind == field_kind::null);
-  if (stored == nullptr || (stored->is_null() && !holds_null)) return written_for_absent(field);
+  if (stored == nullptr || (stored->is_null() && !field.holds_null()))
+    return written_for_absent(field);
   if (field.stored_format == format::native) return as_seen(*field.type, *stored);
   const value plain = from_stored(field, value_reader(*stored));
   if (plain.is_null()) return written_for_absent(field);
@@ -133,9 +133,22 @@ bool has_undeclared_members(const type_spec& type, const value& stored) {
 
 value merged(const type_spec& type, const value& stored, const value& written);
 
+/// JavaScript and Python have no single precision, and read a `float` as a `double`.
+bool is_same_double(const type_spec& type, const value& stored, const value& written) {
+  return type.single_precision && stored.type() == value_type::number &&
+         written == value(nearest<double>(stored.as_number()));
+}
+
+/// Those languages also leave out a field that is NULL.
+bool is_unchanged_for_script(const field_spec& field, const value& stored, const value* written) {
+  if (written == nullptr) return field.holds_null() && stored.is_null();
+  return is_same_double(*field.type, stored, *written);
+}
+
 maybe_value merged_field(const field_spec& field, const value* stored, const value* written) {
   const auto seen = attempt([&] { return field_as_seen(field, stored); });
   if (seen && *seen == copy_of(written)) return copy_of(stored);
+  if (stored != nullptr && is_unchanged_for_script(field, *stored, written)) return *stored;
   if (stored == nullptr || written == nullptr || is_scalar(field.kind)) return copy_of(written);
   if (field.stored_format == format::native) return merged(*field.type, *stored, *written);
   const auto expanded = attempt([&] { return from_stored(field, value_reader(*stored)); });
@@ -202,7 +215,7 @@ value merged_set(const type_spec& element, const value& stored, const value& wri
 }
 
 value merged(const type_spec& type, const value& stored, const value& written) {
-  if (try_as_seen(type, stored) == written) return stored;
+  if (try_as_seen(type, stored) == written || is_same_double(type, stored, written)) return stored;
   if (stored.type() != written.type() || stored.is_null()) return written;
   switch (type.kind) {
     case field_kind::structure: return merged_structure(type, stored.as_map(), written.as_map());
@@ -213,10 +226,59 @@ value merged(const type_spec& type, const value& stored, const value& written) {
   }
 }
 
+/// The structures in an item's fields, by their stored text.
+using structure_set = std::map<std::string, std::pair<const type_spec*, const value*>>;
+
+void add_structures(const type_spec& type, const value* stored, structure_set& found) {
+  if (stored == nullptr) return;
+  if (type.kind == field_kind::list && stored->type() == value_type::list) {
+    for (const value& element : stored->as_list()) add_structures(*type.element, &element, found);
+  }
+  if (stored->type() != value_type::map) return;
+  if (type.kind == field_kind::map) {
+    for (const auto& entry : stored->as_map()) add_structures(*type.element, &entry.second, found);
+  }
+  if (type.kind != field_kind::structure) return;
+  // A single member can equal another structure's by chance.
+  if (type.members.size() > 1) found.try_emplace(identity_text(*stored), &type, stored);
+  for (const field_spec& member : type.members)
+    add_structures(*member.type, find(stored->as_map(), member.stored_name), found);
+}
+
 /// The stored value that the field is read from, or null.
 const value* source_in(const item& stored, const field_model& field) {
   const value* aliased = field.alias.empty() ? nullptr : find(stored, field.alias);
   return aliased != nullptr ? aliased : find(stored, field.locations.front());
+}
+
+/// Undeclared members stay with their place, so a structure that has left one place and come to
+/// another has lost them, or has another's. Two edits could give the same values, so this refuses.
+void check_no_structure_moved(const entity_model& entity, const item& stored, const item& written) {
+  structure_set before;
+  structure_set after;
+  for (const field_model& field : entity.fields) {
+    if (!field.has_attribute() || is_scalar(field.kind)) continue;
+    const value* earlier = source_in(stored, field);
+    const value* later = find(written, field.locations.front());
+    if (earlier != nullptr && later != nullptr && *earlier == *later) continue;
+    add_structures(*field.type, earlier, before);
+    add_structures(*field.type, later, after);
+  }
+  const auto seen_text = [](const auto& place) {
+    return identity_text(try_as_seen(*place.first, *place.second).value_or(*place.second));
+  };
+  std::set<std::string> gone;
+  for (const auto& [text, place] : before) {
+    if (!after.contains(text) && has_undeclared_members(*place.first, *place.second))
+      gone.insert(seen_text(place));
+  }
+  if (gone.empty()) return;
+  for (const auto& [text, place] : after) {
+    if (before.contains(text) || !gone.contains(seen_text(place))) continue;
+    fail(errc::invalid_command,
+         "a structure has moved to another place, and would leave behind members that this "
+         "program does not declare; use update, and set the one path to the other");
+  }
 }
 
 /// Each item's ciphertext is bound to its own key, which in a move is another.
@@ -288,6 +350,7 @@ void keep_stored_forms(const entity_model& entity, const item& stored, item& wri
              return merged_field(field, earlier, find(holder, field.stored_name));
            }));
   }
+  check_no_structure_moved(entity, stored, written);
 }
 
 std::optional<condition> has_nothing_to_keep(const field_model& field, const item& written) {

@@ -73,6 +73,14 @@ const entity_model* item_reader::entity_of(const value_reader& stored) const {
   return found != schema_.entities.end() ? *found : nullptr;
 }
 
+result<value> read_as_shown(text_row& checked, const value_reader& stored,
+                            const field_model& field) {
+  return attempt([&] {
+    decode_item(checked.entity(), stored, std::array{&field}, checked);
+    return data::read_one_field(checked.entity(), stored, field);
+  });
+}
+
 read_item item_reader::read(const value_reader& stored, field_list chosen) const {
   read_item one{.stored = stored.to_item(),
                 .entity = entity_of(stored),
@@ -91,10 +99,7 @@ read_item item_reader::read(const value_reader& stored, field_list chosen) const
     if (field.storage == field_storage::hidden ||
         (!chosen.empty() && !std::ranges::contains(chosen, &field)))
       continue;
-    const result<value> plain = attempt([&] {
-      decode_item(*one.entity, value_reader(*view), std::array{&field}, checked);
-      return data::read_one_field(*one.entity, value_reader(*view), field);
-    });
+    const result<value> plain = read_as_shown(checked, value_reader(*view), field);
     if (!plain) {
       one.field_faults.emplace(field.name, plain.error().cause());
     } else if (!plain->is_null()) {

@@ -7,6 +7,7 @@
 #include "schema/item_reading.hpp"
 #include "studio/table_link.hpp"
 #include "toolkit/design/analysis/relations.hpp"
+#include "toolkit/support/text/field_output.hpp"
 
 namespace monotable::studio {
 
@@ -66,5 +67,10 @@ class item_reader {
   std::shared_ptr<const schema_record> record_;
   std::vector<known_relation> relations_;
 };
+
+/// A field's value as the page shows it, or why it does not fit. `checked` is scratch space: a row
+/// of the item's entity.
+result<value> read_as_shown(text_row& checked, const value_reader& stored,
+                            const field_model& field);
 
 }  // namespace monotable::studio

@@ -8,7 +8,7 @@
 #include "monotable/detail/transport/runtime.hpp"
 #include "toolkit/operate/live_table/perform.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::studio {
 

@@ -109,14 +109,11 @@ task<> check_before_deleting(session& call, const write_spec& write, const messa
   if (write.kind != write_kind::erase) co_return;
   const entity_model& entity = *write.address.entity;
   data::function_sink compare([&](const delivery& found) {
+    text_row checked(entity);
     for (const field_model& field : entity.fields) {
       if (field.storage == field_storage::hidden) continue;
       // A field that does not fit was shown with no value.
-      text_row row(entity);
-      const result<value> present = attempt([&] {
-        decode_item(entity, found.stored, std::array{&field}, row);
-        return data::read_one_field(entity, found.stored, field);
-      });
+      const result<value> present = read_as_shown(checked, found.stored, field);
       if (!present && present.error().code() == errc::key_unavailable) fail(present.error());
       check_is_as_seen(field, present.value_or(value()), request["seen"]);
     }

@@ -1,17 +1,14 @@
 #include "versions/entity_binding.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
-#include <set>
 
-#include "expression/inspect.hpp"
 #include "monotable/detail/schema/tenant_rules.hpp"
-#include "schema/field_expressions.hpp"
 #include "schema/item_reading.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 #include "value/vectors.hpp"
+#include "versions/compared_structures.hpp"
 #include "versions/item_conversion.hpp"
 #include "versions/relationship_fit.hpp"
 
@@ -39,38 +36,17 @@ const unique_model* across(const route_step& step, const unique_model& unique) {
   return &target.uniques[static_cast<std::size_t>(found - after.begin())];
 }
 
-/// Whether a structure in `recorded` has more members than its counterpart in `own`.
-bool has_more_members(const type_spec& recorded, const type_spec& own,
-                      std::set<const type_spec*>& seen) {
-  const type_spec* theirs = structure_in(recorded);
-  const type_spec* mine = structure_in(own);
-  // A structure can hold itself.
-  if (theirs == nullptr || mine == nullptr || !seen.insert(theirs).second) return false;
-  return theirs->members.size() > mine->members.size() ||
-         std::ranges::any_of(mine->members, [&](const field_spec& member) {
-           const auto same =
-               std::ranges::find(theirs->members, member.stored_name, &field_spec::stored_name);
-           return same != theirs->members.end() &&
-                  has_more_members(*same->type, *member.type, seen);
-         });
-}
-
-/// The fields of which the test compares a whole structure.
-std::vector<const field_model*> compared_structures(const entity_model& entity,
-                                                    const condition& test) {
-  std::vector<const field_model*> fields;
-  map_tests(test, [&](const condition& one) {
-    using enum condition::kind;
-    if (!std::ranges::contains(std::array{equal, not_equal, in, contains}, one.type())) return one;
-    for (const operand& term : one.operands()) {
-      if (term.type() != operand::kind::path || term.place().root() == no_attribute) continue;
-      const resolved_path place = resolve_path(entity, term.place());
-      if (place.type != nullptr && structure_in(*place.type) != nullptr)
-        fields.push_back(place.field);
+bool has_namesake(const version_tree& tree, const lineage& entity) {
+  for (const lineage& other : tree.lineages()) {
+    if (&other == &entity) continue;
+    for (const entity_version& theirs : other.versions) {
+      const auto is_alike = [&theirs](const entity_version& mine) {
+        return is_same_entity(mine.model(), theirs.model());
+      };
+      if (std::ranges::any_of(entity.versions, is_alike)) return true;
     }
-    return one;
-  });
-  return fields;
+  }
+  return false;
 }
 
 /// For keys or claims that only this program writes, so that a read by them would miss items.
@@ -105,10 +81,9 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
       add_once(readable_marks_, std::string_view(other.mark));
     }
   }
-  for (const lineage& other : tree.lineages()) {
-    for (const entity_version& version : other.versions)
-      has_namesake_ = has_namesake_ || (&other != &entity && is_same_entity(own_, version.model()));
-  }
+  has_namesake_ = has_namesake(tree, entity);
+  // Another library goes on writing items of the first version.
+  if (has_foreign_layout(own_)) reads_directly_ = reads_all_versions_;
   lacks_fields_ = !shape_fit(own_, target_.model()).has_all_fields ||
                   !shape_fit(own_, goal_.model()).has_all_fields;
   for (const lingering_rules& left : target_.lingering)
@@ -291,8 +266,7 @@ bool entity_binding::expects_mark(std::string_view mark) const {
 
 bool entity_binding::owns(const value_reader& stored) const {
   const auto is_of = [&](const entity_model& entity) {
-    return belongs_to(entity, stored) && !is_anothers(entity, stored) &&
-           (!has_namesake_ || has_key_of(entity, stored));
+    return is_own_item(entity, stored) && (!has_namesake_ || has_key_of(entity, stored));
   };
   return is_of(own_) || std::ranges::any_of(lineage_.versions, is_of, &entity_version::model);
 }
@@ -382,8 +356,7 @@ std::optional<error> entity_binding::obstacle_to_test(const condition& test) con
     for (const field_model& recorded : version_->model().fields) {
       const field_model* there =
           share_place(recorded, *field) ? field_across(*version_, target_, recorded) : nullptr;
-      std::set<const type_spec*> seen;
-      if (there == nullptr || !has_more_members(*there->type, *field->type, seen)) continue;
+      if (there == nullptr || !has_more_members(*there->type, *field->type)) continue;
       return error(
           errc::schema_outdated,
           "the table's structure has members that this program lacks, so a comparison of the whole "
@@ -432,35 +405,6 @@ std::optional<error> entity_binding::obstacle_to_lookup(const unique_model& uniq
   const auto is_filled = [&](const entity_version* other) { return has_claims(*other, *same); };
   if (std::ranges::all_of(possible_, is_filled)) return std::nullopt;
   return not_ready_or_outdated(is_filled(&goal_), concat("the claims on ", unique.field->name));
-}
-
-const entity_binding* schema_record::binding_of(const entity_model& own) const {
-  const std::scoped_lock lock(mutex_);
-  if (const auto known = bindings_.find(own.serial); known != bindings_.end())
-    return known->second.get();
-
-  const lineage* entity = tree_->lineage_of(own, head_.current);
-  // The entity may have had another name when the program was built, or be about to get this one.
-  for (const lineage& other : tree_->lineages()) {
-    const auto is_own = [&own](const entity_version& one) {
-      return is_same_entity(own, one.model());
-    };
-    if (entity == nullptr && std::ranges::any_of(other.versions, is_own)) entity = &other;
-  }
-  std::unique_ptr<const entity_binding> made;
-  if (entity != nullptr) made = std::make_unique<entity_binding>(own, *tree_, *entity, head_);
-  return bindings_.emplace(own.serial, std::move(made)).first->second.get();
-}
-
-std::shared_ptr<const schema_record> first_record(const table& home,
-                                                  std::span<const entity_model* const> entities) {
-  list described;
-  for (const entity_model* entity : entities)
-    described.emplace_back(item{{"id", described.size()}, {"shape", describe_shape(*entity)}});
-  const std::vector<value> versions(1, item{{"entities", std::move(described)}});
-  return std::make_shared<schema_record>(
-      schema_head{.id = {}, .count = 1, .current = 1, .present = {1}},
-      std::make_shared<version_tree>(versions, home.name()));
 }
 
 error unpublished_relationship_error() {

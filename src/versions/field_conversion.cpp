@@ -63,6 +63,25 @@ bool has_finer_time(const value& stored, const value& plain) {
               to_string(back)));
 }
 
+/// What is stored as nothing reads as the target's default. A field that gains a default is meant
+/// to, but an empty container, or a value that newer code left out, would change.
+void check_keeps_absence(const field_pair& pair, crossing way,
+                         const std::optional<value>& content) {
+  const field_spec& source = pair.source(way);
+  const literal& fallback = pair.target(way).default_value;
+  if (fallback.empty() || is_empty_set(fallback.get()) ||
+      (pair.rule != nullptr && pair.rule->is_lossy))
+    return;
+  const bool is_emptied = content && is_empty_set(*content);
+  const bool is_left_out = way == crossing::backward && (!content || content->is_null()) &&
+                           source.may_be_absent() && source.default_value.empty();
+  if (is_emptied || is_left_out)
+    fail(
+        errc::invalid_value,
+        concat("the lack of a value would not be kept exactly, and would come back as the default ",
+               to_string(fallback.get())));
+}
+
 }  // namespace
 
 const type_spec* structure_in(const type_spec& type) {
@@ -225,6 +244,7 @@ void field_conversion::convert_all(std::span<const field_pair> pairs, item& hold
                       "; remove one, or give the migration's rename_field step `prefer: new`"));
         }
       }
+      check_keeps_absence(pair, way, content);
       store_at(converted, place_of(target), std::move(content));
     });
   }
@@ -326,8 +346,15 @@ value field_conversion::convert_plain(const type_spec& from, const type_spec& to
                                       const value& plain, const carried& how) const {
   if (plain.is_null() || (to.kind == field_kind::any && how.changes.empty())) return plain;
   const bool is_several = plain.type() == value_type::list || is_set(plain.type());
-  if (is_sequence(to.kind) || is_several) return convert_elements(from, to, plain, how);
-  if (plain.type() != value_type::map) return convert_scalar(from, to, plain, how);
+  const bool has_elements = is_sequence(to.kind) || is_several;
+  if (has_elements || plain.type() != value_type::map) {
+    value converted = has_elements ? convert_elements(from, to, plain, how)
+                                   : convert_scalar(from, to, plain, how);
+    // No declared type says what to turn a dynamic value back into.
+    if (from.kind == field_kind::any && how.must_be_exact && converted.type() != plain.type())
+      fail_inexact(plain, converted);
+    return converted;
+  }
 
   item members = plain.as_map();
   if (from.kind == field_kind::structure && to.kind == field_kind::structure) {
@@ -393,7 +420,7 @@ value field_conversion::convert_scalar(const type_spec& from, const type_spec& t
   value back = converted;
   // Text that became a time comes back as the library spells that time.
   if (to.kind == field_kind::timestamp && from.kind != field_kind::timestamp)
-    back = format_time(converted, format::native);
+    back = format_time(converted, to.time_precision);
   for (const value_change* change : how.changes | std::views::reverse)
     back = apply_change(*change, back, opposite(how.way));
   const field_kind kind = from.kind == field_kind::timestamp

@@ -172,7 +172,7 @@ item convert_item(item stored, const entity_version& from, const entity_version&
                        .skips_faults = terms.skips_faults,
                        .fills = terms.refills || !was_filled,
                        .refills = terms.refills,
-                       .unfills = !terms.is_view});
+                       .is_for_storing = !terms.is_view});
   }
   const auto edits = [](const route_step& step) { return step.link().edits_in_place(); };
   if (terms.raises_revision && to.model().revision != nullptr && std::ranges::any_of(route, edits))

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::detail {
 

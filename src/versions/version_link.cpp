@@ -44,6 +44,28 @@ bool gives_same_keys(const field_pair& pair) {
          !changes_meaning(pair);
 }
 
+/// The steps, with each formula after those of the new fields that it reads.
+version_steps with_fills_in_order(version_steps steps) {
+  std::vector<field_fill> waiting = std::exchange(steps.fills, {});
+  const auto is_ready = [&waiting](const field_fill& fill) {
+    bool has_inputs = true;
+    for_each_input(fill.formula, [&](const formula_input& input) {
+      if (!input.is_earlier && input.field != fill.field &&
+          std::ranges::contains(waiting, input.field, &field_fill::field))
+        has_inputs = false;
+    });
+    return has_inputs;
+  };
+  while (!waiting.empty()) {
+    const auto next = std::ranges::find_if(waiting, is_ready);
+    require(next != waiting.end(), waiting.front().field,
+            "formulas cannot read each other in a circle");
+    steps.fills.push_back(std::move(*next));
+    waiting.erase(next);
+  }
+  return steps;
+}
+
 }  // namespace
 
 value plain_value_in(const entity_model& entity, const field_model& field, const item& stored) {
@@ -58,7 +80,7 @@ version_link::version_link(const entity_model& earlier, const entity_model& late
                            version_steps steps)
     : earlier_(earlier),
       later_(later),
-      steps_(std::move(steps)),
+      steps_(with_fills_in_order(std::move(steps))),
       conversion_(earlier, later, steps_.rules),
       pairs_(conversion_.pairs_of(earlier.spec.fields, later.spec.fields)),
       changed_(find_changed()),
@@ -188,11 +210,11 @@ bool version_link::keeps_index(std::string_view name) const {
 
 void version_link::cross(item& stored, crossing way, const crossing_terms& terms) const {
   if (way == crossing::backward) {
-    const bool unfills = terms.unfills && !steps_.fills.empty();
+    const bool unfills = terms.is_for_storing && !steps_.fills.empty();
     const item after = unfills ? stored : item();
     convert_fields(stored, way, terms);
     if (unfills) unfill(after, stored);
-    if (!terms.unfills) return;
+    if (!terms.is_for_storing) return;
     for (const field_spec* field : added_by_parents())
       store_at(stored, place_of(*field), std::nullopt);
     return;
@@ -201,7 +223,7 @@ void version_link::cross(item& stored, crossing way, const crossing_terms& terms
   const item before = fills ? stored : item();
   convert_fields(stored, way, terms);
   for (const field_fill& step : steps_.fills) {
-    if (fills) within(step.field, [&] { fill(step, before, stored, terms.refills); });
+    if (fills) within(step.field, [&] { fill(step, before, stored, terms); });
   }
   for (const path& place : steps_.dropped) store_at(stored, place, std::nullopt);
 }
@@ -218,22 +240,30 @@ void version_link::convert_fields(item& stored, crossing way, const crossing_ter
     });
     return holds(resolved, fields);
   };
-  if (terms.skips_faults) {
-    for (const field_pair& pair : changed_) {
-      item trial = stored;
-      const auto convert_one = [&] {
-        conversion_.convert_all({&pair, 1}, trial, way, true, applies);
-      };
-      const result<void> converted = attempt(convert_one);
-      if (!converted && converted.error().code() == errc::key_unavailable) fail(converted.error());
-      if (!converted) store_at(stored, place_of(pair.source(way)), std::nullopt);
+  if (!terms.skips_faults) {
+    conversion_.convert_all(changed_, stored, way, terms.prefers_target, applies);
+    return;
+  }
+  const auto converts = [&](const field_pair& pair) {
+    item trial = stored;
+    const result<void> converted =
+        attempt([&] { conversion_.convert_all({&pair, 1}, trial, way, true, applies); });
+    if (!converted && converted.error().code() == errc::key_unavailable) fail(converted.error());
+    return converted.has_value();
+  };
+  std::vector<field_pair> sound;
+  for (const field_pair& pair : changed_) {
+    if (converts(pair)) {
+      sound.push_back(pair);
+    } else {
+      store_at(stored, place_of(pair.source(way)), std::nullopt);
     }
   }
-  conversion_.convert_all(changed_, stored, way, terms.prefers_target, applies);
+  conversion_.convert_all(sound, stored, way, terms.prefers_target, applies);
 }
 
 void version_link::fill(const field_fill& step, const item& before, item& stored,
-                        bool refills) const {
+                        const crossing_terms& terms) const {
   const field_model& field = later_.field(step.field);
   const auto holds_value = [&stored](const path& place) {
     const value* held = find(stored, place);
@@ -243,9 +273,11 @@ void version_link::fill(const field_fill& step, const item& before, item& stored
       holds_value(place_of(field)) || (!field.alias.empty() && holds_value(path(field.alias))) ||
       std::ranges::any_of(step.unless,
                           [&](const std::string& name) { return holds_value(path(name)); });
-  if (has_value && !refills) return;
+  if (has_value && !terms.refills) return;
 
   value content = computed(step, before, stored);
+  if (content.is_null() && field.is_required() && terms.is_for_storing)
+    fail(errc::invalid_value, "this field is required, and an input of its formula has no value");
   store_at(stored, place_of(field),
            content.is_null() ? std::nullopt : std::optional(std::move(content)));
 }
@@ -270,8 +302,15 @@ void version_link::unfill(const item& after, item& stored) const {
     if (held == nullptr ||
         std::ranges::contains(pairs_, &later_.spec.fields[field.position], &field_pair::later))
       continue;
-    if (attempt([&] { return computed(step, stored, after) == *held; }).value_or(false))
-      store_at(stored, place_of(field), std::nullopt);
+    // Each encryption of one value gives other bytes.
+    const auto plain = [&](const value& content) {
+      return from_stored_in({later_.home(), value_reader(after)}, field, value_reader(content));
+    };
+    const result<bool> is_as_given =
+        attempt([&] { return plain(computed(step, stored, after)) == plain(*held); });
+    if (!is_as_given && is_as_given.error().code() == errc::key_unavailable)
+      fail(is_as_given.error());
+    if (is_as_given.value_or(false)) store_at(stored, place_of(field), std::nullopt);
   }
 }
 

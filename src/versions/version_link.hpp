@@ -20,9 +20,10 @@ struct crossing_terms {
   bool fills = true;
   /// Whether that is done even where they have one.
   bool refills = false;
-  /// On the way back, a new field that still has the value that it was given is removed. It would
-  /// otherwise go stale, and then count as a value when the migration runs again.
-  bool unfills = false;
+  /// Whether the result is to be stored, and not only read. A required new field must then get a
+  /// value. On the way back, a new field that still has the value that it was given is removed. It
+  /// would otherwise go stale, and then count as a value when the migration runs again.
+  bool is_for_storing = false;
 };
 
 /// What one migration does to one entity: its shapes before and after, and the steps between them.
@@ -74,7 +75,8 @@ class version_link {
   void convert_fields(item& stored, crossing way, const crossing_terms& terms) const;
   [[nodiscard]] value computed(const field_fill& step, const item& before, const item& after) const;
   void unfill(const item& after, item& stored) const;
-  void fill(const field_fill& step, const item& before, item& stored, bool refills) const;
+  void fill(const field_fill& step, const item& before, item& stored,
+            const crossing_terms& terms) const;
 
   const entity_model& earlier_;
   const entity_model& later_;

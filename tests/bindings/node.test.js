@@ -372,3 +372,11 @@ testWithPackages(
   },
   'monotable: 1\ntable: {name: Saas, key: [pk], tenant: org}\nentities: {Note: {key: ["N#{org}"], fields: {org: string}}}\n',
 );
+
+testOnShop("a modify keeps a NULL, and the digits of a float", async (db, { Sample }) => {
+  const small = new mt.Decimal("0.12345678901234567890123");
+  await Sample.create({ id: "1", small, extra: null });
+  await Sample.modify({ id: "1" }, (sample) => void (sample.big = 1));
+  const { items } = await Sample.scan({ where: { small, extra: mt.exists() } });
+  assert.equal(items.length, 1);
+});

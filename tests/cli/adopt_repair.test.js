@@ -28,6 +28,11 @@ testOnTable("a repair leaves inferred keys alone until they are confirmed", asyn
   const { stdout } = project.fails(/0 repaired[^]*3 of these remain/, "audit", "--repair");
   assert.match(stdout, /lists gsi1pk as inferred","repairable":false/);
   assert.deepEqual(await allStored(project), before);
+  project.shell("mkdir migrations");
+  project.write("migrations/0001-keys.yaml", "{migration: 1, steps: [{rebuild_keys: Payment}]}");
+  project.fails(/gsi1pk[^]*`inferred`[^]*--yes/, "migrate", "up");
+  project.shell("rm -r migrations");
+  assert.deepEqual(await allStored(project), before);
   confirmAll(project);
   project.ok("audit", "--repair");
   assert.deepEqual(await allStored(project), whole);
@@ -292,4 +297,39 @@ testInFolder("a value that another library writes is not multiplied in place", a
 testInFolder("a key that cannot be carried over becomes a field", (project) => {
   const { fields } = adoptTasks(project, { composite: ["done"], casing: "upper" }).entities.Task;
   assert.equal(fields.h, "optional<string>");
+});
+
+testOnTable("a key that fits every item wins over one that fits most", async (project) => {
+  for (let n = 0; n < 30; n++)
+    await store(project, { pk: `U#${n}`, sk: "P", id: `${n}`, owner: `U#${n === 5 ? 6 : n}` });
+  assert.match(project.ok("adopt").stdout, /U#\{id/);
+});
+
+testInFolder("what OneTable stores otherwise is named", (project) => {
+  const User = {
+    pk: { type: "string", value: "u#${id}" },
+    id: { type: "string", required: true },
+    n: { type: "number" },
+    twin: { type: "number", value: "${n}" },
+    team: { type: "string" },
+    email: { type: "string", unique: true, scope: "${team}" },
+  };
+  const model = { indexes: { primary: { hash: "pk" } }, models: { User } };
+  const { stdout, stderr } = project.ok("adopt", project.write("in.json", JSON.stringify(model)));
+  assert.match(stderr, /the value of User.twin/);
+  assert.match(stderr, /uniqueness where team is absent/);
+  assert.equal(parse(stdout).entities.User.attributes, undefined);
+});
+
+testInFolder("a filter finds what another library writes after a rename", async (project) => {
+  const schema = (field) => `{monotable: 1, table: {name: Shop, key: [pk, sk]},
+    entities: {User: {key: ["u#{id:raw}", u], fields: {id: string, ${field}: string}}}}`;
+  project.write("monotable.yaml", schema("name"));
+  await project.startEngine();
+  project.write("old.yaml", schema("name"));
+  project.write("monotable.yaml", schema("title"));
+  project.ok("migrate", "plan", "old.yaml", "--rename", "User.name=title");
+  project.ok("migrate", "up", "--yes");
+  await store(project, { pk: "u#1", sk: "u", _type: "User", id: "1", name: "x" });
+  assert.equal(project.items("scan", "User", "--where", 'title == "x"').length, 1);
 });

@@ -197,6 +197,9 @@ testOnTable("a copy that is cut off goes on, and ends as the source now is", asy
   );
   project.fails(/not finished/, ...named("Copy"), "export", "half", "--format", "dynamodb-json");
   project.fails(/items are missing/, ...named("Copy"), "export", "rows");
+  project.shell("mkdir keys");
+  project.write("keys/0001-keys.yaml", "{migration: 1, steps: [{rebuild_keys: Order}]}");
+  project.fails(/items are missing/, ...named("Copy"), "migrate", "up", "--migrations", "keys");
 
   // The source goes on changing, in items that have been copied.
   const [changed, erased] = (await contents(project, "Copy"))

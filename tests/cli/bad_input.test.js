@@ -48,6 +48,10 @@ testInFolder("a bad file is named with its fault, and nothing is left behind", (
       /not a text file|cut short/,
       (good) => fs.writeFileSync(path, gzipSync(good).subarray(0, -12)),
     ],
+    [
+      /not a text file|followed by other data/,
+      (good) => fs.writeFileSync(path, Buffer.concat([gzipSync(good), Buffer.from("\nmore\n")])),
+    ],
     [/at most \d+ MiB/, () => fs.linkSync(`${project.folder}/huge`, path)],
     [/Is a directory|not an S3 export/, () => fs.mkdirSync(path)],
   ];

@@ -25,6 +25,8 @@ testOnTable("an export that has lost rows is imported only after a yes", (projec
   fs.rmSync(`${project.folder}/rows/Order.jsonl`);
   project.fails(/only 0 of the 3 rows of Order/, ...other, "import", "rows");
   project.ok(...other, "import", "Customer", "rows");
+  fs.rmSync(`${project.folder}/rows/export.json`);
+  project.fails(/has lost its export.json/, ...other, "import", "rows");
 });
 
 testOnTable("values from across a change of unit are never taken in silence", (project) => {

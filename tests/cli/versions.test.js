@@ -1,37 +1,9 @@
 // Schemas of several versions on one table.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
+import { dollars, key, old, schemaOf, testOnChange } from "./changes.js";
 import { allStored, store, stored } from "./stored.js";
-import { testInFolder } from "./support.js";
 
-const key = (id) => ({ pk: `O#${id}`, sk: "O" });
-const old = ["--schema", "old.yaml"];
-
-const schemaOf = (fields, { name = "Order", keys = '"O#{id}", O', more = "", types = "" } = {}) =>
-  `monotable: 1
-table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [g1, h1]}, gsi2: {key: [g2, h2]}}}
-types: {Line: {${types || "sku: string"}}}
-entities:
-  ${name}:
-    key: [${keys}]
-    fields: {${fields}}
-    ${more}
-`;
-
-/** The table starts with the first schema, which is old.yaml, and the second is monotable.yaml. */
-function testOnChange(name, first, second, body) {
-  testInFolder(name, async (project) => {
-    project.write("monotable.yaml", first);
-    await project.startEngine();
-    project.write("old.yaml", first);
-    project.write("monotable.yaml", second);
-    project.createOld = (fields) => project.ok(...old, "create", "Order", JSON.stringify(fields));
-    project.plan = (...words) => project.ok("migrate", "plan", "old.yaml", ...words);
-    await body(project);
-  });
-}
-
-const dollars = schemaOf("id: string, dollars: decimal");
 const multiply = "sed -i 's/field: cents, from: dollars/&, multiply: 100/' migrations/0001*";
 
 testOnChange("a unit changes", dollars, schemaOf("id: string, cents: int"), (project) => {
@@ -50,27 +22,6 @@ testOnChange("a unit changes", dollars, schemaOf("id: string, cents: int"), (pro
   project.ok(...old, "audit");
   assert.equal(project.items(...old, "get", "Order", "id=2")[0].dollars, 0.05);
 });
-
-testOnChange(
-  "fields that an older schema file lacks are not lost with its rows",
-  schemaOf("id: string"),
-  schemaOf(
-    "id: string, tag: {type: optional<string>, key_only: true}, ref: {type: optional<string>, generate: uuid_v4}",
-    { more: 'indexes: {gsi1: ["T#{tag}", "{id}"]}' },
-  ),
-  (project) => {
-    project.plan();
-    project.ok("migrate", "up", "--yes");
-    project.create("Order", { id: "1", tag: "red", ref: "mine" });
-    project.fails(/this schema file lacks/, ...old, "export", "rows");
-    const rows = project.write("rows.jsonl", project.ok(...old, "scan", "Order").stdout);
-    project.ok("--table", "Other", "table", "create");
-    project.ok("--table", "Other", "import", "Order", rows);
-    assert.deepEqual(project.items("--table", "Other", "scan", "Order"), [
-      { _type: "Order", id: "1", tag: "red", ref: "mine" },
-    ]);
-  },
-);
 
 testOnChange(
   "an alias cannot hide a change of unit",
@@ -201,29 +152,6 @@ testOnChange(
     project.fails(/schema_outdated/, ...old, "get", "Order", "a=ann", "b=bob");
     project.ok("migrate", "up");
     assert.deepEqual(project.items("scan"), [{ _type: "Order", a: "ann", b: "bob" }]);
-  },
-);
-
-testOnChange(
-  "an import and a repair follow the table, although their file is older",
-  schemaOf("id: string, email: string"),
-  schemaOf("id: string, email: {type: string, unique: true}, phone: optional<string>"),
-  async (project) => {
-    project.plan();
-    project.fails(/is pending/, "audit", "--repair", "--delete", "undecodable", "--yes");
-    project.ok("migrate", "up");
-    project.create("Order", { id: "1", email: "a@x", phone: "555" });
-    const before = await allStored(project);
-    project.ok(...old, "import", "Order", project.write("1.csv", "id,email\n1,a@x"), "--overwrite");
-    const second = project.write("2.csv", "id,email\n2,a@x");
-    project.fails(/another item has this value/, ...old, "import", "Order", second);
-    assert.deepEqual(await allStored(project), before);
-
-    // As release 0.1 would write it.
-    await store(project, { ...key(3), _type: "Order", id: "3", email: "c@x" });
-    project.fails(/1 other_version/, ...old, "audit");
-    project.ok(...old, "audit", "--repair");
-    assert.equal(project.items("get", "Order", "email=c@x")[0].id, "3");
   },
 );
 
@@ -418,31 +346,29 @@ testOnChange("claims follow a time to live", expiring("ends"), expiring("exp"), 
   assert.equal(items.filter((one) => one.ends).length, 0);
 });
 
-testOnChange(
-  "rows count as their schema file has them",
-  dollars,
-  schemaOf("id: string, dollars: int"),
-  (project) => {
-    project.createOld({ id: "1", dollars: 5 });
-    project.plan();
-    project.shell("sed -i 's/field: dollars/&, multiply: 100/' migrations/0001*");
-    project.ok("migrate", "up", "--yes");
-    project.ok("migrate", "down", "--yes");
-    project.ok("export", "cents");
-    project.fails(/Only one of the export/, ...old, "import", "cents", "--overwrite");
-  },
-);
+const withImages = (name, keys) =>
+  schemaOf("id: string", { name, keys }).replace(
+    "key: [pk, sk]",
+    "key: [pk, sk], stream: new_image",
+  );
 
 testOnChange(
-  "rows from before a computed field are imported only after a yes",
-  schemaOf("id: string"),
-  schemaOf("id: string, label: optional<string>"),
+  "a stream tells apart two entities that have had one name",
+  withImages("Order", '"O#{id}", O'),
+  withImages("Sale", '"O#{id}", O'),
   (project) => {
-    project.createOld({ id: "1" });
-    project.ok(...old, "export", "rows");
-    project.plan("--compute", "Order.label=id");
+    project.createOld({ id: "sold" });
+    project.plan("--rename", "Order=Sale");
     project.ok("migrate", "up", "--yes");
-    project.fails(/Only one of the export/, "import", "rows", "--overwrite");
+    project.write("old.yaml", project.read("monotable.yaml"));
+    project.shell(`echo '  Order: {key: ["N#{id}", N], fields: {id: string}}' >> monotable.yaml`);
+    project.plan();
+    project.ok("migrate", "up", "--yes");
+    project.create("Order", { id: "new" });
+    const idsOf = (entity) =>
+      project.items("watch", entity, "--from-start", "--until-idle").map((one) => one.after.id);
+    assert.deepEqual(idsOf("Order"), ["new"]);
+    assert.deepEqual(idsOf("Sale"), ["sold", "sold"]);
   },
 );
 

@@ -89,6 +89,24 @@ testOnMoto(
   },
 );
 
+testOnMoto("an object and a folder cannot share a name", async (project, moto) => {
+  await s3(moto, "bucket", "PUT");
+  project.ok(...at("shop.db"), "table", "create");
+  const exportTo = (name, format) => [
+    ...at("shop.db"),
+    "export",
+    `s3://bucket/${name}`,
+    "--format",
+    format,
+  ];
+  project.ok(...exportTo("file", "sqlite"));
+  project.fails(/exists already/, ...exportTo("file", "jsonl"));
+  project.ok(...exportTo("folder", "jsonl"));
+  project.fails(/exists already/, ...exportTo("folder", "sqlite"));
+  await s3(moto, "bucket/folder", "PUT");
+  project.fails(/both an object and a folder/, ...at("shop.db"), "import", "s3://bucket/folder");
+});
+
 testOnMoto("requests to S3 are signed as moto expects", async (project, moto) => {
   await s3(moto, "bucket", "PUT");
   await requireSignatures(project, moto);

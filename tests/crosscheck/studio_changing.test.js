@@ -6,6 +6,18 @@ import { customerKey, store } from "../cli/stored.js";
 import { picture } from "./chromium.js";
 import { customer, local, testStudio } from "./studio.js";
 
+/** Another writer changes the item while the dialog is open, so it takes a second look to delete it. */
+async function deleteDespite(page, shows, change) {
+  await page.click("button:text('Delete')");
+  await change();
+  await page.click("text=Send, and delete it");
+  await shows("dialog", "another writer has changed this field");
+  await page.reload();
+  await page.click("button:text('Delete')");
+  await page.click("text=Send, and delete it");
+  await shows("#items", "No items");
+}
+
 testStudio("an item is written only after its request is shown", async (project, start) => {
   await project.startEngine();
   const { page, shows, visit } = await start("studio", "--write");
@@ -36,14 +48,9 @@ testStudio("an item is written only after its request is shown", async (project,
   assert.deepEqual([stored.age, stored.email], [7, "new@example.com"]);
   project.ok("audit");
 
-  await page.click("button:text('Delete')");
-  project.ok("update", "Customer", "customer_id=c1", "--set", "age=9");
-  await page.click("text=Send, and delete it");
-  await shows("dialog", "another writer has changed this field");
-  await page.reload();
-  await page.click("button:text('Delete')");
-  await page.click("text=Send, and delete it");
-  await shows("#items", "No items");
+  await deleteDespite(page, shows, () =>
+    project.ok("update", "Customer", "customer_id=c1", "--set", "age=9"),
+  );
   project.create("Customer", customer("c2", { email: "new@example.com" }));
 });
 
@@ -61,14 +68,7 @@ testStudio("an item that does not fit is deleted only as it was shown", async (p
   const { page, shows, visit } = await start("studio", "--write");
   await visit({ view: "items", entity: "Customer" });
   await page.click(".opener:has-text('does not fit')");
-  await page.click("button:text('Delete')");
-  await misfit("Bo");
-  await page.click("text=Send, and delete it");
-  await shows("dialog", "another writer has changed this field");
-  await page.reload();
-  await page.click("button:text('Delete')");
-  await page.click("text=Send, and delete it");
-  await shows("#items", "No items");
+  await deleteDespite(page, shows, () => misfit("Bo"));
 });
 
 testStudio("a design is tried, saved with its comments, and migrated", async (project, start) => {

@@ -144,6 +144,29 @@ TEST_F(StoredNulls, CountAsEmptyInUpdates) {
               ElementsAre(1));
 }
 
+TEST_F(StoredNulls, DoNotExist) {
+  const auto store = [this](const char* id, const mt::value& label, const mt::value& slots) {
+    run(mt::put_item(shop, {{"pk", std::string("CHEST#") + id},
+                            {"sk", "C"},
+                            {"id", id},
+                            {"name", ""},
+                            {"label", label},
+                            {"drawer", mt::item{{"slots", slots}}}}));
+  };
+  store("null", nullptr, nullptr);
+  store("full", "x", mt::list{1});
+  const auto passing = [this](const auto& test) {
+    return each(run(mt::scan<chests>().filter(test)).items, &Chest::id);
+  };
+  const auto label = attr<&Chest::label>;
+  const auto slots = attr<&Chest::drawer>[attr<&Drawer::slots>];
+  EXPECT_THAT(passing(label.exists()), ElementsAre("full"));
+  EXPECT_THAT(passing(label.not_exists()), ElementsAre("null"));
+  EXPECT_THAT(passing(slots.exists()), ElementsAre("full"));
+  EXPECT_THAT(passing(slots.not_exists()), ElementsAre("null"));
+  EXPECT_EQ(run(mt::update<chests>("null").set(label, "y").when(label.not_exists())).label, "y");
+}
+
 using TextSize = on_table<shop>;
 
 TEST_F(TextSize, CountsUtf16Units) {

@@ -107,6 +107,26 @@ TEST_F(UndeclaredMembers, SurviveAMoveAndATransaction) {
   EXPECT_EQ(wide("2").home.zip, "0150");
 }
 
+struct NarrowPair {
+  std::string id;
+  NarrowEntry left, right;
+};
+struct WidePair {
+  std::string id;
+  WideEntry left, right;
+};
+constexpr auto narrow_pairs = mt::entity<NarrowPair>(shop, "Pair").key("PAIR#{id}", "P");
+constexpr auto wide_pairs = mt::entity<WidePair>(shop, "Pair").key("PAIR#{id}", "P");
+
+TEST_F(UndeclaredMembers, AreNotPartedFromAStructThatMoves) {
+  const auto swap = mt::modify<narrow_pairs>("1").with(
+      [](NarrowPair& pair) { std::swap(pair.left, pair.right); });
+  run(mt::put<wide_pairs>({"1", {"a", 1, "of a"}, {"b", 2}}));
+  EXPECT_TRUE(fails(attempt(swap), errc::invalid_command, "moved to another place"));
+  run(mt::put<wide_pairs>({"1", {"a", 1}, {"b", 2}}));
+  EXPECT_EQ(run(swap).left.sku, "b");
+}
+
 TEST_F(UndeclaredMembers, FollowTheirElements) {
   const WideEntry a{"a", 1, "of a"};
   const WideEntry b{"b", 1, "of b"};

@@ -107,6 +107,32 @@ TEST_F(Versions, AnOldPutKeepsNewFieldsAndMembers) {
   EXPECT_EQ(kept.parts.at(0).colour, "red");
 }
 
+struct PlainMemo {
+  std::string id;
+};
+struct TaggedMemo {
+  std::string id;
+  std::optional<std::string> tag;
+};
+constexpr auto plain_memos = mt::entity<PlainMemo>(unindexed_ledger, "Memo").key("MEMOS", "{id}");
+constexpr auto tagged_memos = mt::entity<TaggedMemo>(ledger, "Memo")
+                                  .key("MEMOS", "{id}")
+                                  .key(payers, "TAG#{tag}")
+                                  .key_only("tag");
+
+using KeyOnlyVersions = on_table<unindexed_ledger>;
+
+TEST_F(KeyOnlyVersions, AnOldMoveKeepsANewFieldThatIsOnlyInKeys) {
+  static constexpr auto before = mt::schema(unindexed_ledger, plain_memos);
+  static constexpr auto after = mt::schema(ledger, tagged_memos);
+  mt::migrator migrations(db(), after);
+  migrations.add(mt::migration("1-tags").between(before, after)).value();
+  migrations.up().value();
+  run(mt::put<tagged_memos>({"1", "red"}));
+  run(mt::move_item<plain_memos>("1").set(mt::attr<&PlainMemo::id>, "2"));
+  EXPECT_EQ(run(mt::get<tagged_memos>("2")).value().tag, "red");
+}
+
 TEST_F(Versions, OldCodeCannotCompareAStructureThatHasGrown) {
   migrations->up().value();
   const auto has_mug = mt::attr<&v1::Bill::parts>.contains(v1::Part{"mug", 5});

@@ -167,6 +167,10 @@ struct field_spec {
     return optional || is_container(kind) || kind == field_kind::any || kind == field_kind::null ||
            !default_value.empty();
   }
+  /// Whether NULL is one of its values, and not a spelling of no value.
+  [[nodiscard]] constexpr bool holds_null() const {
+    return !optional && (kind == field_kind::any || kind == field_kind::null);
+  }
 };
 
 }  // namespace monotable::detail

@@ -194,10 +194,20 @@ class onetable_reader {
     return text;
   }
 
+  [[nodiscard]] bool is_key_attribute(std::string_view attribute) const {
+    const auto has_it = [attribute](const index_draft& index) {
+      return has(index.attribute_names(), attribute);
+    };
+    return has_it(draft_.home.key) || std::ranges::any_of(draft_.home.indexes, has_it);
+  }
+
   void read_value(std::string_view name, source_node field) {
     const std::string_view attribute = field["map"].text(name);
     require(!field["map"] || !attribute.contains('.'), attribute,
             "a template cannot fill a member of a map");
+    const std::string type = to_lower(field["type"].text("string"));
+    require(type == "string" || is_key_attribute(attribute), attribute,
+            "a template gives text unless it fills a key, so its value is left as it is");
     leave_out_others(draft_, field,
                      {"type", "value", "map", "hidden", "required", "unique", "scope", "isoDates"},
                      entity_.place_of(name));
@@ -219,6 +229,12 @@ class onetable_reader {
     const std::string claimed = part_from(name, {}, 0);
     entity_.uniques.push_back(onetable_claim(draft_, entity_, *entity_.field(name),
                                              literal_text(attribute), scope, claimed));
+    for (const std::string_view part : entity_.uniques.back().within) {
+      if (!entity_.field(part)->optional) continue;
+      draft_.leave_out(concat("uniqueness where ", part,
+                              " is absent, for which OneTable claims the scope `undefined`"),
+                       entity_.place_of(name));
+    }
   }
 
   schema_draft& draft_;

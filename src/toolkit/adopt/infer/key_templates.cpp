@@ -398,6 +398,13 @@ found_template infer_text_template(std::string_view attribute,
                                    const std::vector<const value*>& keys,
                                    std::deque<field_column>& columns, const key_habits& habits,
                                    bool is_well_seen) {
+  // A template of stored fields that fits every key is better than any that leaves strays.
+  key_habits strict = habits;
+  strict.allowed = strays::none;
+  const std::size_t known_columns = columns.size();
+  found_template exact = template_finder(attribute, keys, columns, strict, is_well_seen).find();
+  if (habits.allowed == strays::none || columns.size() == known_columns) return exact;
+  columns.resize(known_columns);
   return template_finder(attribute, keys, columns, habits, is_well_seen).find();
 }
 

@@ -7,7 +7,7 @@
 #include "toolkit/data/transfer/job.hpp"
 #include "toolkit/data/transfer/table_writer.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::toolkit::data {
 

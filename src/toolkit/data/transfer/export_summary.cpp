@@ -59,6 +59,12 @@ export_summary export_summary::read(const std::string& path) {
   return summary;
 }
 
+bool export_summary::is_lost_from(const std::filesystem::path& folder) {
+  // Release 0.1 wrote neither file.
+  return std::filesystem::exists(folder / "duckdb.sql") &&
+         !std::filesystem::exists(folder / file_name);
+}
+
 std::string export_summary::json() const {
   json_writer out;
   out.open_object().key("migrations").open_array();

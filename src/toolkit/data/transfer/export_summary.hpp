@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include <filesystem>
 #include "toolkit/namespaces.hpp"
 
 namespace monotable::toolkit::data {
@@ -16,6 +17,8 @@ struct export_summary {
 
   /// From an export's folder or SQLite file. It is empty for anything else.
   static export_summary read(const std::string& path);
+  /// Whether the folder is an export that had a summary, and has none now.
+  static bool is_lost_from(const std::filesystem::path& folder);
   [[nodiscard]] std::string json() const;
 
   /// The migrations whose changes the rows have. Nothing if that is not known.

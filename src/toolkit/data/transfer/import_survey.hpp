@@ -9,7 +9,7 @@
 
 #include "toolkit/schema/file/schema_file.hpp"
 #include "toolkit/support/text/field_input.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::toolkit::data {
 

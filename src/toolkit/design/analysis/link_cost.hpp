@@ -4,6 +4,7 @@
 
 #include "request/write_planner.hpp"
 #include "toolkit/design/analysis/capacity.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::toolkit::design {
 

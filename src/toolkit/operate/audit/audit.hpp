@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "toolkit/operate/rewrite/table_sweep.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::toolkit::operate {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "toolkit/operate/rewrite/rewrite.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::toolkit::operate {
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "monotable/untyped.hpp"
-#include "operation/fetch.hpp"
 #include "operation/read.hpp"
-#include "request/bookkeeping.hpp"
 #include "request/table_requests.hpp"
 #include "toolkit/operate/live_table/table_changes.hpp"
 #include "toolkit/operate/rewrite/patience.hpp"
@@ -34,13 +32,7 @@ std::string raw_table::check_key() {
 
 std::optional<item> raw_table::get(const std::string& name) {
   if (!can_hold_record(home)) return std::nullopt;
-  const std::vector<wanted_item> wanted{{&home, bookkeeping_key(home, name, {})}};
-  const fetch_options options{.consistent = true};
-  const fetched_items fetched = perform([&](session& call) {
-    return patiently(call, [&] { return fetch_items(call, wanted, options); });
-  });
-  const std::optional<value_reader>& found = fetched.items.front();
-  return found ? std::optional(found->to_item()) : std::nullopt;
+  return perform([&](session& call) { return read_bookkeeping(call, home, name); });
 }
 
 std::size_t raw_table::items_in_a_round() const {

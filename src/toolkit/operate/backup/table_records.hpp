@@ -9,7 +9,7 @@
 #include <string>
 
 #include "toolkit/operate/backup/raw_table.hpp"
-#include "versions/entity_binding.hpp"
+#include "versions/schema_record.hpp"
 
 namespace monotable::toolkit::operate {
 

@@ -65,9 +65,7 @@ bool item_steps::rebuilds(const lineage& entity) const {
 rewrite item_steps::plan_code(const item& stored, timestamp now) const {
   const value_reader reader(stored);
   for (const entity_code& one : steps.code) {
-    if (!belongs_to(*one.entity, reader) || is_anothers(*one.entity, reader) ||
-        is_expired(*one.entity, reader, now))
-      continue;
+    if (!is_own_item(*one.entity, reader) || is_expired(*one.entity, reader, now)) continue;
     if (const auto found = find_versions(&tree, target(), reader)) {
       const auto converts = [](const version_link& link) { return link.changes_reading(); };
       if (any_link_between(found->source, found->target, converts))

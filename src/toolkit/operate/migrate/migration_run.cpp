@@ -4,16 +4,13 @@
 #include <cmath>
 
 #include "operation/fan_out.hpp"
-#include "operation/fetch.hpp"
 #include "operation/keyring_access.hpp"
 #include "operation/scan_segments.hpp"
-#include "request/bookkeeping.hpp"
 #include "request/restore_mark.hpp"
 #include "schema/keyring.hpp"
-#include "toolkit/operate/audit/number_audit.hpp"
 #include "toolkit/operate/migrate/checkpoint.hpp"
 #include "toolkit/operate/migrate/head_phases.hpp"
-#include "toolkit/operate/migrate/item_steps.hpp"
+#include "toolkit/operate/migrate/item_pass.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
 #include "toolkit/operate/migrate/under_lease.hpp"
 #include "toolkit/operate/rewrite/claim_review.hpp"
@@ -130,7 +127,9 @@ class migration_run {
     const std::shared_ptr<const schema_record> record = co_await read_record(call_, home_);
     history_ = co_await read_history(call_, home_);
     if (!is_wanted()) co_return;
-    co_await check_is_not_half_restored();
+    const std::optional<item> restore_mark =
+        co_await read_bookkeeping(call_, home_, restore_mark_name({}));
+    if (restore_mark) fail_as_half_restored();
     if (needs_keyring()) co_await confirm_keyring(call_, home_);
     if (!steps_.reencrypted.empty() && !current_keyring().file().next.empty())
       fail(errc::invalid_command,
@@ -161,15 +160,6 @@ class migration_run {
     co_await finish(is_canary);
     // Its steps may have erased parents, or changed what their children copy.
     if (!is_canary) co_await settle();
-  }
-
-  task<> check_is_not_half_restored() {
-    const std::vector<wanted_item> mark{
-        {&home_, bookkeeping_key(home_, restore_mark_name({}), {})}};
-    const fetch_options options{.consistent = true};
-    const auto fetch = [&] { return fetch_items(call_, mark, options); };
-    const fetched_items found = co_await patiently(call_, fetch);
-    if (found.items.front()) fail_as_half_restored();
   }
 
   task<> settle() {
@@ -229,6 +219,10 @@ class migration_run {
     unfinished_migration& state = history_.unfinished.value();
     const bool has_work = !steps_.code.empty() || !steps_.deletions.empty() ||
                           !steps_.released.empty() || has_items_behind();
+    item_pass pass(call_, per_item(), is_repeatable(steps_), options_, lease_, report_);
+    const auto begin = [this](std::vector<write_action> takings) {
+      return save_history(std::move(takings));
+    };
     while (has_work && state.done < goal) {
       const auto ask = [this] { return can_scan_in_segments(call_, home_); };
       const bool has_segments = co_await patiently(call_, ask);
@@ -241,7 +235,8 @@ class migration_run {
         state.goal = goal;
         state.segments = has_segments ? options_.segments : 1;
       }
-      co_await migrate_items(state, resumes);
+      const task<> passing = pass.migrate_items(state, resumes, begin);
+      co_await passing;
       if (report_.faults > 0) break;
       state.done = state.goal;
       surplus_segments_ = std::max(surplus_segments_, std::exchange(state.segments, 0));
@@ -249,17 +244,17 @@ class migration_run {
     const bool is_whole = way_ == direction::down || goal == all_buckets;
     if (!steps_.code.empty() && report_.faults == 0 && is_whole && has_items_behind()) {
       co_await save_history(std::vector<write_action>());
-      co_await catch_up_after_code();
+      co_await pass.catch_up_after_code();
     }
     if (report_.faults == 0 && is_whole && !options_.dry_run && starts_sequence())
-      co_await fault_repeated_numbers();
+      co_await pass.fault_repeated_numbers();
     report_.used = call_.used;
     if (options_.on_end) options_.on_end(report_);
     if (report_.faults > 0) {
       fail(errc::incomplete,
            concat(std::to_string(report_.faults), " items cannot be migrated by ", migration_.name,
                   "; mend them and run it again, or turn back with `migrate ",
-                  way_ == direction::up ? "down" : "up", "`. The first is ", first_fault_));
+                  way_ == direction::up ? "down" : "up", "`. The first is ", pass.first_fault()));
     }
     state.done = state.goal = goal;
   }
@@ -274,17 +269,6 @@ class migration_run {
                has_numbers(earlier_numbers::taken_over, table, from, table.at(entity));
       });
     });
-  }
-
-  /// A number has no claim, so only a further scan finds two items that were given the same one.
-  task<> fault_repeated_numbers() {
-    table_sweep sweep(call_, home_, steps_.target().entities,
-                      {options_.segments, {options_.concurrency, options_.units_per_second}}, {});
-    number_audit numbers(home_, {tree_.get(), per_item().target()}, sweep,
-                         [this](const finding& found) {
-                           note_fault(found.key, {errc::invalid_value, found.detail});
-                         });
-    co_await numbers.run();
   }
 
   task<> finish(bool is_canary) {
@@ -340,121 +324,6 @@ class migration_run {
     co_await lease_.commit(std::move(actions));
   }
 
-  void note_fault(const item& stored, const error& fault) {
-    const item key = table_key_of(home_, stored);
-    if (report_.faults++ == 0) first_fault_ = concat(to_string(key), ": ", fault.message());
-    if (options_.on_fault) options_.on_fault(key, fault);
-  }
-
-  table_sweep::rules sweep_rules(std::function<rewrite(const item&)> plan) {
-    const auto plan_and_trim = [this, plan = std::move(plan),
-                                has_links = tree_->has_links()](const item& stored) {
-      rewrite change = plan(stored);
-      // Each segment holds a page of these, and only a dry run or a link needs the item afterwards.
-      if (!options_.dry_run && !has_links) change.plan.known_item.reset();
-      return change;
-    };
-    return {
-        .plan = plan_and_trim,
-        .on_fault = [this](const item& stored, const error& fault) { note_fault(stored, fault); },
-        .before_write = [this] { return lease_.check(); },
-        .versions = is_unmarked_ ? nullptr : tree_.get(),
-        .version = per_item().target()};
-  }
-
-  /// The declared entities may have new keys and claims. Marks show which items still lack those,
-  /// so this needs no checkpoints.
-  task<> catch_up_after_code() {
-    const auto plan = [this](const item& stored) {
-      return per_item().plan(stored, call_.world.now());
-    };
-    table_sweep sweep(call_, home_, steps_.target().entities,
-                      {options_.segments, {options_.concurrency, options_.units_per_second}},
-                      sweep_rules(plan));
-    const auto sweep_segment = [&](std::size_t segment) -> task<> {
-      for (table_sweep::page page;;) {
-        const item start = std::move(page.next);
-        page = co_await sweep.scan(segment, start);
-        std::vector<rewrite> rewrites = co_await sweep.prepare(page.items);
-        if (!options_.dry_run) co_await sweep.write(std::move(rewrites));
-        if (page.next.empty()) break;
-      }
-    };
-    const task<> all = sweep.for_each_segment(sweep_segment);
-    co_await all;
-  }
-
-  task<> migrate_items(const unfinished_migration& state, bool resumes) {
-    const auto plan = [this, &state](const item& stored) {
-      // Where a second look does no harm, a canary's items get one.
-      const std::size_t bucket = bucket_of(home_, stored);
-      if (bucket >= state.goal || (!is_repeatable(steps_) && bucket < state.done)) return rewrite();
-      return steps_.code.empty() ? per_item().plan(stored, call_.world.now())
-                                 : per_item().plan_code(stored, call_.world.now());
-    };
-    table_sweep sweep(call_, home_, steps_.target().entities,
-                      {state.segments, {options_.concurrency, options_.units_per_second}, resumes},
-                      sweep_rules(plan));
-    std::deque<checkpoint> checkpoints;
-    std::vector<write_action> takings;
-    std::vector<wanted_item> keys;
-    for (std::size_t segment = 0; segment < state.segments; ++segment) {
-      takings.push_back(checkpoints.emplace_back(home_, segment, lease_.runner()).take(!resumes));
-      if (resumes) keys.push_back({&home_, checkpoints.back().key()});
-    }
-    co_await save_history(std::move(takings));
-    const auto stored = co_await read_items(call_, sweep.pacer(), std::move(keys));
-    for (std::size_t segment = 0; segment < stored.size(); ++segment) {
-      if (stored[segment]) checkpoints[segment].load(*stored[segment]);
-    }
-    const task<> all = sweep.for_each_segment(
-        [&](std::size_t segment) { return migrate_segment(sweep, segment, checkpoints[segment]); });
-    co_await all;
-  }
-
-  void count(const std::vector<rewrite>& rewrites) {
-    for (const rewrite& one : rewrites) {
-      if (one.fault) {
-        note_fault(one.before, *one.fault);
-      } else {
-        ++report_.changed;
-        report_.write_units_needed += write_units_of(one, !is_repeatable(steps_));
-      }
-    }
-  }
-
-  /// A checkpoint never passes an item that is at fault, so the next run meets it again.
-  task<> migrate_segment(table_sweep& sweep, std::size_t segment, checkpoint& mark) {
-    bool is_clean = true;
-    std::size_t unsaved = 0;
-    item start = mark.position();
-    for (bool more = !mark.is_finished(); more;) {
-      table_sweep::page page = co_await sweep.scan(segment, start);
-      std::vector<rewrite> rewrites = co_await sweep.prepare(page.items);
-      if (options_.dry_run) {
-        count(rewrites);
-      } else if (is_repeatable(steps_)) {
-        const bool all = co_await sweep.write(std::move(rewrites));
-        is_clean = is_clean && all;
-      } else {
-        std::deque<rewrite> queue(std::move_iterator(rewrites.begin()),
-                                  std::move_iterator(rewrites.end()));
-        is_clean = co_await sweep.write_in_order(std::move(queue), &mark);
-      }
-      start = std::move(page.next);
-      more = !start.empty() && (is_clean || is_repeatable(steps_));
-      unsaved += page.items.size();
-      if (is_clean && !options_.dry_run && (!more || unsaved >= items_in_first_page)) {
-        co_await mark.save(call_, start);
-        unsaved = 0;
-      }
-      report_.scanned += std::exchange(sweep.scanned, 0);
-      report_.changed += std::exchange(sweep.written, 0);
-      report_.used = call_.used;
-      report_waiting(options_, report_, {});
-    }
-  }
-
   session& call_;
   const migration_job& job_;
   const known_migration& migration_;
@@ -471,7 +340,6 @@ class migration_run {
   /// How many checkpoints an earlier pass left in the table.
   std::size_t surplus_segments_ = 0;
   migration_report report_;
-  std::string first_fault_;
 };
 
 }  // namespace

@@ -7,12 +7,12 @@
 #include <set>
 
 #include "toolkit/operate/live_table/perform.hpp"
+#include "toolkit/operate/migrate/consequences.hpp"
 #include "toolkit/operate/migrate/migration_run.hpp"
 #include "toolkit/operate/migrate/record_store.hpp"
 #include "toolkit/operate/migrate/relationship_checks.hpp"
 #include "toolkit/operate/migrate/under_lease.hpp"
 #include "value/attempt.hpp"
-#include "versions/formula.hpp"
 #include "versions/shape_fit.hpp"
 
 namespace monotable::toolkit::operate {
@@ -59,31 +59,6 @@ std::optional<std::size_t> distance_between(const schema_view& own, const schema
   return distance;
 }
 
-/// Whether the steps alter a field under its name, or take it from a name that a rename gives away.
-/// Adds the names that they give to `names_taken`, which has those of later migrations.
-bool gives_name_another_meaning(const script& steps,
-                                std::set<std::vector<std::string>>& names_taken) {
-  std::vector<field_rule> rules;
-  for (const entity_change& change : steps.changes) rules.append_range(change.steps.rules);
-  for (const field_rule& rule : rules) {
-    if (rule.from != rule.to) names_taken.insert(rule.to);
-  }
-  return std::ranges::any_of(rules, [&](const field_rule& rule) {
-    return rule.from == rule.to ? std::ranges::any_of(rule.changes, &value_change::alters)
-                                : names_taken.contains(rule.from);
-  });
-}
-
-bool changes_rows(const entity_change& change) {
-  const auto [former, entity] = change.of;
-  const auto gives_default = [entity](const field_fill& fill) {
-    return fill.formula == constant_formula(entity->field(fill.field).default_value.get());
-  };
-  return former->spec.name != entity->spec.name || !change.steps.dropped.empty() ||
-         !change.steps.rules.empty() || !std::ranges::all_of(change.steps.fills, gives_default) ||
-         !version_link(*former, *entity, change.steps).changed().empty();
-}
-
 /// A migration that is about to run, and what it will do to the schema record.
 struct placed_migration {
   const known_migration* migration;
@@ -92,35 +67,6 @@ struct placed_migration {
   std::shared_ptr<const version_tree> tree{};
   version_span versions{};
 };
-
-/// Tells what the versions that were added to the draft do beyond the script's own steps.
-void add_consequences(const record_draft& draft, script& steps) {
-  const auto moves = [](const entity_change& change) { return change.steps.moves_items; };
-  // A step that retires old code by its very nature has said so already.
-  if (steps.losses.empty() && steps.code.empty() && std::ranges::none_of(steps.changes, moves))
-    steps.losses = draft.retirements;
-  steps.lines.append_range(draft.retirements);
-  steps.losses.append_range(draft.hazards);
-  for (const entity_change& change : steps.all_changes()) {
-    const auto [former, entity] = change.of;
-    if (steps.way == direction::down && !entity->encrypted.empty())
-      steps.losses.append_range(
-          plain_text_hazards({*former, *entity, change.steps}, crossing::backward));
-    if (steps.way == direction::down && entity->uniques.size() > former->uniques.size()) {
-      steps.losses.push_back(concat("let values repeat in the fields of ", entity->spec.name,
-                                    " that it made unique, for newer code too"));
-    }
-    if (steps.way == direction::up && former->expiry == nullptr && entity->expiry != nullptr &&
-        has_field(former->spec, entity->expiry->name)) {
-      steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
-                                    entity->expiry->name, ", at once if that is past"));
-    }
-    if (steps.way == direction::down && former->expiry != nullptr && entity->expiry == nullptr) {
-      steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
-                                    former->expiry->name, " again"));
-    }
-  }
-}
 
 void announce_and_confirm(const placed_migration& next, const migration_options& options) {
   const std::string& name = next.migration->name;
@@ -373,6 +319,7 @@ std::vector<migration_report> migration_set::run_all(executor execute, table_sta
     add_relationship_losses(next.steps,
                             state.recorded.unfinished && state.recorded.unfinished->way != way);
     add_counter_losses(next.steps, *next.tree, next.versions);
+    add_guessed_keys(next.steps, *next.tree, next.versions);
     state.draft.retirements.clear();
     state.draft.hazards.clear();
     state.version = next.versions.after;

@@ -250,7 +250,9 @@ class entity_planner {
                                          " will be at fault. Give it another alternative first."));
     } else if (!parent.old.empty()) {
       draft_.plan.notes.push_back(
-          concat(name, " stays in the stored items, where nothing reads it."));
+          concat(name,
+                 " stays in each stored item until new code sets its whole structure or puts the "
+                 "item. Old code that requires it cannot read such an item."));
     } else if (old.has_attribute() && !uses_place_of(*of_.entity, old)) {
       draft_.plan.breaking.push_back(field_step("drop_field", old.name));
     }

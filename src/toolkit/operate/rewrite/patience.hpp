@@ -23,4 +23,7 @@ std::invoke_result_t<Start> patiently(session& call, Start start) {
   }
 }
 
+/// The bookkeeping item of this name, by a consistent read that outlasts throttling.
+task<std::optional<item>> read_bookkeeping(session& call, const table& home, std::string name);
+
 }  // namespace monotable::toolkit::operate

@@ -5,27 +5,15 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
-#include <system_error>
 
-#include "toolkit/support/files/files.hpp"
+#include "value/attempt.hpp"
 #include "value/text.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::toolkit::support {
-namespace {
-
-constexpr unsigned chunk_bytes = 256U * 1024U;
-
-}  // namespace
 
 line_reader::line_reader(const std::string& path, const named_encoding& encoding)
-    : file_(nullptr, gzclose), takes_encoding_(encoding.has_value()) {
-  require_local_path(path);
-  file_.reset(gzopen(path.c_str(), "rbe"));
-  if (!file_)
-    fail(errc::file_failed,
-         concat("cannot read ", path, ": ", std::generic_category().message(errno)));
-  gzbuffer(file_.get(), chunk_bytes);
+    : file_(path), takes_encoding_(encoding.has_value()) {
   if (!encoding || encoding->empty()) return;
   iconv_t converter = iconv_open("UTF-8", encoding->c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -43,15 +31,10 @@ void line_reader::refuse(std::string_view why) const {
 bool line_reader::read_chunk() {
   text_.erase(0, start_);
   start_ = 0;
-  std::string& target = converter_ ? unconverted_ : text_;
-  const std::size_t before = target.size();
-  target.resize(before + chunk_bytes);
-  const int size = gzread(file_.get(), &target[before], chunk_bytes);
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) fail(errc::invalid_value, std::generic_category().message(errno));
-  if (status != Z_OK) refuse("the gzip data is damaged or cut short");
-  target.resize(before + static_cast<std::size_t>(size));
+  const result<std::size_t> read =
+      attempt([this] { return file_.read(converter_ ? unconverted_ : text_); });
+  if (!read) refuse(read.error().cause());
+  const std::size_t size = *read;
   if (!converter_) return size > 0;
 
   char* in = unconverted_.data();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <iconv.h>
-#include <zlib.h>
 
 #include <cstddef>
 #include <memory>
@@ -9,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "toolkit/support/files/byte_reader.hpp"
 #include "toolkit/support/text/names.hpp"
 
 namespace monotable::toolkit::support {
@@ -35,7 +35,7 @@ class line_reader {
   bool read_chunk();
   [[noreturn]] void refuse(std::string_view why) const;
 
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  byte_reader file_;
   std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};
   bool takes_encoding_;
   std::string unconverted_, text_;

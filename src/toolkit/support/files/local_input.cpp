@@ -9,6 +9,7 @@
 
 #include "toolkit/support/files/output_folder.hpp"
 #include "toolkit/support/files/s3_bucket.hpp"
+#include "value/attempt.hpp"
 #include "value/text.hpp"
 
 namespace monotable::toolkit::support {
@@ -69,7 +70,14 @@ void local_input::download(const std::string& url, const client_options& aws,
   const fs::path root = folder_.emplace().path();
   const std::string prefix = place.prefix();
   path_ = root / "file";
-  if (place.key != prefix && download_to(path_, bucket, place.key, after_part)) return;
+  if (place.key != prefix && download_to(path_, bucket, place.key, after_part)) {
+    // Reading one object needs no permission to list.
+    if (attempt([&] { return !bucket.list(prefix, 1).empty(); }).value_or(false))
+      fail(errc::file_failed, concat(url,
+                                     " is both an object and a folder; end it with a slash for the "
+                                     "folder, or give the object another name"));
+    return;
+  }
 
   path_ = root / "folder";
   for (const std::string& key : bucket.list(prefix, std::numeric_limits<std::size_t>::max())) {

@@ -79,10 +79,23 @@ class local_folder final : public output_folder {
   staging_area staging_;
 };
 
+/// S3 lets an object and a folder have one name, but a reader could not tell which is meant.
+void check_name_is_free(s3_bucket& bucket, const std::string& prefix) {
+  // The console makes a folder by an empty object that has its name.
+  std::vector<std::string> present = bucket.list(prefix, 2);
+  std::erase(present, prefix);
+  if (!present.empty()) fail_as_taken(bucket.url_of(prefix));
+  if (prefix.empty()) return;
+  const std::string name = prefix.substr(0, prefix.size() - 1);
+  if (bucket.has(name)) fail_as_taken(bucket.url_of(name));
+}
+
 /// An object that is held in memory only a part at a time.
 class s3_file final : public output_file {
  public:
-  s3_file(s3_bucket& bucket, std::string key) : bucket_(bucket), key_(std::move(key)) {}
+  /// A file of a folder needs no `must_be_new`, as the folder's sign keeps other writers out.
+  s3_file(s3_bucket& bucket, std::string key, bool must_be_new = false)
+      : bucket_(bucket), key_(std::move(key)), must_be_new_(must_be_new) {}
   s3_file(const s3_file&) = delete;
   s3_file& operator=(const s3_file&) = delete;
   // NOLINTNEXTLINE(bugprone-exception-escape): `attempt` catches every failure of a request.
@@ -104,17 +117,22 @@ class s3_file final : public output_file {
 
   void finish() override {
     if (!upload_) {
-      bucket_.put(key_, unsent_);
+      if (!must_be_new_) {
+        bucket_.put(key_, unsent_);
+      } else if (!bucket_.put_new(key_, unsent_)) {
+        fail_as_taken(bucket_.url_of(key_));
+      }
       return;
     }
     if (!unsent_.empty()) bucket_.send_part(*upload_, unsent_);
-    bucket_.finish_upload(*upload_);
+    if (!bucket_.finish_upload(*upload_)) fail_as_taken(bucket_.url_of(key_));
     upload_.reset();
   }
 
  private:
   s3_bucket& bucket_;
   std::string key_, unsent_;
+  bool must_be_new_;
   std::optional<s3_bucket::upload> upload_;
 };
 
@@ -122,11 +140,10 @@ class s3_folder final : public output_folder {
  public:
   s3_folder(const s3_location& place, const client_options& aws)
       : bucket_(aws, place.bucket), prefix_(place.prefix()) {
-    // The console makes a folder by an empty object that has its name.
-    std::vector<std::string> present = bucket_.list(prefix_, 2);
-    std::erase(present, prefix_);
+    check_name_is_free(bucket_, prefix_);
     const std::string sign = concat(prefix_, started_sign);
-    if (!present.empty() || !bucket_.put_new(sign, {})) fail_as_taken(bucket_.url_of(prefix_));
+    // The id tells this run's sign from another's.
+    if (!bucket_.put_new(sign, generate_id(id_kind::ulid))) fail_as_taken(bucket_.url_of(prefix_));
     unpublished_.push_back(sign);
   }
   s3_folder(const s3_folder&) = delete;
@@ -159,12 +176,12 @@ class uploaded_file final : public built_file {
       : bucket_(aws, place.bucket), key_(place.key) {
     if (key_ == place.prefix())
       fail(errc::invalid_command, concat(bucket_.url_of(key_), " lacks the name of the file"));
-    check_is_free();
+    check_name_is_free(bucket_, place.prefix());
   }
 
   [[nodiscard]] fs::path path() const override { return folder_.path() / "built"; }
   void publish() override {
-    s3_file object(bucket_, key_);
+    s3_file object(bucket_, key_, true);
     std::ifstream built(path(), std::ios::binary);
     std::string chunk(65536, '\0');
     while (built) {
@@ -172,15 +189,10 @@ class uploaded_file final : public built_file {
       object.write(std::string_view(chunk).substr(0, static_cast<std::size_t>(built.gcount())));
     }
     if (!built.eof()) fail_to_write(bucket_.url_of(key_));
-    check_is_free();
     object.finish();
   }
 
  private:
-  void check_is_free() {
-    if (std::ranges::contains(bucket_.list(key_, 1), key_)) fail_as_taken(bucket_.url_of(key_));
-  }
-
   s3_bucket bucket_;
   std::string key_;
   temporary_folder folder_;

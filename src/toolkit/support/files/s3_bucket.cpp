@@ -16,6 +16,7 @@ namespace monotable::toolkit::support {
 namespace {
 
 constexpr std::string_view s3_scheme = "s3://";
+constexpr int unmet_condition = 412;
 
 using curl_text = std::unique_ptr<char, void (*)(void*)>;
 
@@ -195,8 +196,11 @@ bool s3_bucket::download(const std::string& key, std::FILE* file,
       part.expected = {missing, empty};
     } else {
       part.headers.push_back({"if-match", version});
+      part.expected = {unmet_condition};
     }
     const http_handle::received& reply = send(part);
+    if (reply.status == unmet_condition)
+      fail(errc::file_failed, concat(url_of(key), " was replaced while it was being read"));
     if (reply.status == missing) return false;
     if (reply.status == empty) return true;
     write_to(file, reply.body, concat("a copy of ", url_of(key)));
@@ -214,9 +218,16 @@ void s3_bucket::put(const std::string& key, const std::string& content) {
 }
 
 bool s3_bucket::put_new(const std::string& key, const std::string& content) {
-  constexpr int taken = 412;
-  return send({"PUT", key, {}, &content, {{"if-none-match", "*"}}, {taken}}).status != taken;
+  if (send({"PUT", key, {}, &content, {{"if-none-match", "*"}}, {unmet_condition}}).status !=
+      unmet_condition)
+    return true;
+  // An earlier try may have stored it, and lost its reply.
+  const std::string range = fmt::format("bytes=0-{}", content.size());
+  const request reading{.method = "GET", .key = key, .headers = {{"range", range}}};
+  return attempt([&] { return send(reading).body == content; }).value_or(false);
 }
+
+bool s3_bucket::has(const std::string& key) { return std::ranges::contains(list(key, 1), key); }
 
 void s3_bucket::erase(const std::string& key) { send({"DELETE", key}); }
 
@@ -232,13 +243,19 @@ void s3_bucket::send_part(upload& begun, const std::string& content) {
   begun.part_tags.push_back(header("etag"));
 }
 
-void s3_bucket::finish_upload(const upload& begun) {
+bool s3_bucket::finish_upload(const upload& begun) {
   std::string parts = "<CompleteMultipartUpload>";
   for (std::size_t i = 0; i < begun.part_tags.size(); ++i)
     parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", i + 1,
                          begun.part_tags[i]);
   parts += "</CompleteMultipartUpload>";
-  send({"POST", begun.key, "uploadId=" + url_escaped(begun.id), &parts});
+  const request finishing{"POST",
+                          begun.key,
+                          "uploadId=" + url_escaped(begun.id),
+                          &parts,
+                          {{"if-none-match", "*"}},
+                          {unmet_condition}};
+  return send(finishing).status != unmet_condition;
 }
 
 void s3_bucket::abandon_upload(const upload& begun) {

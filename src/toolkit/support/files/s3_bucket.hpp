@@ -43,8 +43,9 @@ class s3_bucket {
   /// object. It fails if the object is replaced meanwhile.
   bool download(const std::string& key, std::FILE* file, const std::function<void()>& after_part);
   void put(const std::string& key, const std::string& content);
-  /// False if the key is taken.
+  /// False if the key is taken by other content.
   bool put_new(const std::string& key, const std::string& content);
+  bool has(const std::string& key);
   void erase(const std::string& key);
 
   /// An object that is sent in parts. Nobody sees it until it is finished.
@@ -54,7 +55,8 @@ class s3_bucket {
   };
   upload begin_upload(const std::string& key);
   void send_part(upload& begun, const std::string& content);
-  void finish_upload(const upload& begun);
+  /// False if the key is taken.
+  bool finish_upload(const upload& begun);
   void abandon_upload(const upload& begun);
 
   /// Such as s3://bucket/key.

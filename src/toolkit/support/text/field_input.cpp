@@ -151,7 +151,10 @@ void value_record::complete() {
 }
 
 bool value_record::has(std::size_t field) const {
-  return !fields[field].is_null() && !is_empty_set(fields[field]);
+  const field_model& declared = entity_.fields[field];
+  if (fields[field].is_null())
+    return declared.holds_null() && std::ranges::contains(given_as_null, &declared);
+  return !is_empty_set(fields[field]);
 }
 
 std::string stored_column(const entity_model& entity) {
