@@ -1,22 +1,26 @@
 // The methods of entities and patterns. Each only says which request it is.
 
-import { setImmediate } from "node:timers/promises";
 import { makeModify } from "./modify.js";
-import { encode, Encoded, Strict } from "./tagged_json.js";
+import { encode, Encoded, snapshot, snapshotOptions, Strict } from "./tagged_json.js";
 
 /** @import { Options, Request } from "./connection.js" */
 /** @typedef {(request: Request) => any} Submit */
 
-const itemsBetweenPauses = 200;
-
-/** Encodes any number of items, and lets the event loop turn meanwhile. @param {any} items */
-async function encodeMany(items) {
+/**
+ * Encodes any number of items. A collection is read at once, as the caller may reuse it as soon as
+ * the call has returned. Only an asynchronous source is awaited.
+ * @param {any} items @param {(input: Encoded) => any} send
+ */
+async function withEncoded(items, send) {
   const texts = [];
-  for await (const item of items) {
-    texts.push(encode(item));
-    if (texts.length % itemsBetweenPauses === 0) await setImmediate();
+  if (items?.[Symbol.iterator] && typeof items !== "string") {
+    for (const item of items) texts.push(encode(item));
+  } else if (items?.[Symbol.asyncIterator]) {
+    for await (const item of items) texts.push(encode(item));
+  } else {
+    return send(new Encoded(encode(items)));
   }
-  return new Encoded(`[${texts.join(",")}]`);
+  return send(new Encoded(`[${texts.join(",")}]`));
 }
 
 /** @param {unknown[]} found */
@@ -32,20 +36,20 @@ export function makeRead(submit, op, name) {
           submit({ op, name, mode, input: new Strict(key), options, extra });
   const readOn = inMode("iterate");
 
-  /** @param {any[]} given */
-  async function* iterate(...given) {
-    const key = op === "scan" ? [] : [given[0]];
-    let options = given[key.length];
+  /** @param {unknown[]} key @param {any} options @param {unknown[]} extra */
+  async function* readAll(key, options, extra) {
     for (;;) {
-      const { items, cursor, remaining } = await readOn(
-        ...key,
-        options,
-        ...given.slice(key.length + 1),
-      );
+      const { items, cursor, remaining } = await readOn(...key, options, ...extra);
       yield* items;
       if (!cursor || remaining === 0) return;
       options = { ...options, cursor, limit: remaining };
     }
+  }
+
+  /** A generator starts late, by when the caller may have changed its arguments. @param {any[]} given */
+  function iterate(...given) {
+    const key = op === "scan" ? [] : [given[0] === undefined ? {} : snapshot(given[0], true)];
+    return readAll(key, snapshotOptions(given[key.length]), given.slice(key.length + 1));
   }
 
   return Object.assign(inMode(undefined), {
@@ -84,13 +88,13 @@ export function makeItemMethods(submit, name) {
 /** @param {Submit} submit @param {string} name */
 export function makeEntity(submit, name) {
   /** @param {string} mode @returns {(items: unknown, options?: Options, extra?: unknown) => Promise<number>} */
-  const writeAll = (mode) => async (items, options, extra) =>
-    submit({ op: "write_all", name, mode, input: await encodeMany(items), options, extra });
+  const writeAll = (mode) => (items, options, extra) =>
+    withEncoded(items, (input) => submit({ op: "write_all", name, mode, input, options, extra }));
 
   /** @param {unknown} keys @param {Options} [options] @param {unknown} [extra] */
   const getAll = async (keys, options, extra) =>
     withUndefined(
-      await submit({ op: "get_all", name, input: await encodeMany(keys), options, extra }),
+      await withEncoded(keys, (input) => submit({ op: "get_all", name, input, options, extra })),
     );
 
   return {

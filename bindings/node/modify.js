@@ -2,7 +2,7 @@
 
 import { types } from "node:util";
 import { Decimal } from "./decimal.js";
-import { isPlain } from "./tagged_json.js";
+import { isPlain, snapshot, snapshotOptions } from "./tagged_json.js";
 
 /** @import { Options } from "./connection.js" */
 /** @import { Submit } from "./entities.js" */
@@ -41,6 +41,8 @@ async function outcomeOf(item, change) {
 export function makeModify(submit, name) {
   /** @param {unknown} key @param {(item: any) => unknown} change @param {Options} options @param {unknown} [extra] */
   return async (key, change, options = {}, extra) => {
+    key = snapshot(key);
+    options = snapshotOptions(options);
     const { signal, usage, timeout } = options;
     const reading = { consistent: true, signal, usage, timeout };
     const read = () =>

@@ -104,6 +104,19 @@ export function encode(value, isStrict = false, depth = 0) {
   }
 }
 
+/** The value as it is now, for a request that is made later. @param {unknown} value */
+export const snapshot = (value, isStrict = false) => new Encoded(encode(value, isStrict));
+
+/** The same for a call's options and their conditions. @param {any} options */
+export function snapshotOptions(options) {
+  if (!isPlain(options)) return options;
+  const copy = { ...options };
+  for (const name of ["where", "when"]) {
+    if (isPlain(copy[name])) copy[name] = snapshot(copy[name], true);
+  }
+  return copy;
+}
+
 /** @type {Record<string, (content: any) => unknown>} */
 const revivers = {
   time: (text) => new Date(text),

@@ -47,7 +47,7 @@ outcome run_copy(workspace& work, const copy_options& given) {
 }
 
 /// DynamoDB would delete restored items by an attribute that the schema gives no such meaning.
-void ask_about_expiry(workspace& work) {
+void ask_about_expiry(workspace& work, const operate::item_feed& source) {
   // A restore does not need the permission to read this setting.
   const result<std::string> live = attempt([&work] {
     return work.perform("describe_time_to_live", [&work](session& call) {
@@ -55,9 +55,14 @@ void ask_about_expiry(workspace& work) {
     });
   });
   if (!live && live.error().code() != errc::access_denied) fail(live.error());
-  if (!live || live->empty() ||
-      *live == expiry_attribute_of(*work.schema().home, work.schema().specs()))
-    return;
+  if (!live || live->empty()) return;
+  const auto record = source.records.schema(*work.schema().home);
+  if (const std::string field = record ? record->lasting_field_in(*live) : ""; !field.empty()) {
+    work.require_yes(concat("The destination's time to live is on ", *live,
+                            ", where the source has ", field,
+                            ", so DynamoDB may delete restored items. Restore all the same?"));
+  }
+  if (*live == expiry_attribute_of(*work.schema().home, work.schema().specs())) return;
   work.require_yes(concat("The destination's time to live is on ", *live,
                           ", and the schema's is not, so DynamoDB may delete restored items; "
                           "`table apply` changes that. Restore all the same?"));
@@ -107,7 +112,7 @@ outcome run_restore(workspace& work, operate::item_feed& source, data::job& rest
     return outcome::success;
   }
   work.require_yes_if_protected("Restore into it?");
-  ask_about_expiry(work);
+  ask_about_expiry(work, source);
   if (writing.resumes()) report("Going on from an earlier run.");
 
   const auto allow_erasing = [&work](std::size_t count) {

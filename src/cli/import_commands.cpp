@@ -300,6 +300,12 @@ outcome run_import(workspace& work, const import_arguments& given) {
   if (!checks_by_record && !work.given.dry_run) record = schema_record_of(work);
   if (!work.given.dry_run) ask_about_versions(work, exported, survey, record.get());
   ask_about_unmarked(work, survey);
+  if (survey.has_undeclared_expiry) {
+    work.require_yes(
+        "Some rows have a number in `_stored` under the name of the table's time to live, although "
+        "their entity does not expire. DynamoDB will delete those items at that time. Import "
+        "them?");
+  }
   if (survey.has_counters && options.overwrites) {
     work.require_yes(
         "Whole items replace the counters of sequences too, so numbers could be given again. Rows "

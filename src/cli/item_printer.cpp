@@ -65,6 +65,7 @@ void item_printer::accept(const delivery& found) {
     } else if (found.chosen.empty()) {
       row.stored_forms = stored_forms_in(index, found);
     }
+    row.is_partial = !found.chosen.empty();
     print(printable(row.json()) + "\n");
     return;
   }

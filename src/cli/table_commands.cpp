@@ -94,6 +94,15 @@ outcome run_table_diff(workspace& work) {
   return print_table_changes(work).empty() ? outcome::success : outcome::failure;
 }
 
+void check_nothing_else_expires(workspace& work, const std::string& attribute) {
+  const std::shared_ptr<const schema_record> record = schema_record_of(work);
+  const std::string field = record ? record->lasting_field_in(attribute) : "";
+  if (field.empty()) return;
+  fail(errc::invalid_command,
+       concat("nothing was changed, as the table's items still have ", field, " in ", attribute,
+              ", so DynamoDB would delete them; run `migrate up` first"));
+}
+
 outcome run_table_apply(workspace& work, const operate::apply_options& given) {
   const auto changes = print_table_changes(work);
   check_possible(changes);
@@ -102,6 +111,8 @@ outcome run_table_apply(workspace& work, const operate::apply_options& given) {
   for (const operate::table_change& change : changes) {
     if (change.what == operate::table_change::kind::drop_index)
       work.schema().check_no_pattern_reads(change.subject);
+    if (change.what == operate::table_change::kind::enable_expiry)
+      check_nothing_else_expires(work, change.subject);
     if (change.destroys()) losses.push_back(change.describe());
   }
   if (changes.empty() || work.given.dry_run) return outcome::success;

@@ -15,8 +15,8 @@
 #include "value/attempt.hpp"
 #include "value/text.hpp"
 #include "value/vectors.hpp"
-#include "versions/formula.hpp"
 #include "versions/item_conversion.hpp"
+#include "versions/stale_fills.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -36,12 +36,6 @@ std::vector<condition> conjuncts_of(const condition& test) {
     for (const condition& one : conjuncts_of(child)) all.push_back(one);
   }
   return all;
-}
-
-bool has_inputs(const field_fill& fill) {
-  bool found = false;
-  for_each_input(fill.formula, [&found](const formula_input& /*input*/) { found = true; });
-  return found;
 }
 
 }  // namespace
@@ -89,8 +83,8 @@ converted_write::converted_write(const entity_binding& binding, const write_spec
       spec.when.empty() && (spec.kind == write_kind::erase || spec.kind == write_kind::put);
   result<item> view = attempt([this] { return exact_view(); });
   if (!view && needs_no_values) {
-    view =
-        convert_item(*live_, *source_, binding.version(), {.is_view = true, .skips_faults = true});
+    view = convert_item(*live_, *source_, binding.version(),
+                        {.is_view = true, .skips_faults = true, .of_table = &binding.target()});
   }
   view_.stored = std::move(view).value();
 }
@@ -101,7 +95,7 @@ item converted_write::exact_view() const {
     return binding_.view_of(value_reader(*live_));
   // On the way down, a field that the migration computed must go before its inputs change.
   return convert_item(convert_item(*live_, *source_, target, {.raises_revision = true}), target,
-                      binding_.version(), {.is_view = true});
+                      binding_.version(), {.is_view = true, .of_table = &target});
 }
 
 bool converted_write::is_converted(const path& place) const {
@@ -245,15 +239,19 @@ void converted_write::check_undeclared_ciphertexts(const item& stored) const {
   }
 }
 
-item converted_write::stored_form(const item& after) {
-  const entity_version* stored_in = live_ != nullptr ? source_ : nullptr;
-  item stored =
-      convert_item(after, binding_.version(), binding_.target(), {.stored_in = stored_in});
-  if (live_ != nullptr) recompute_fields(after, stored);
+/// A computed field that the program does not know may change, in `after` too.
+item converted_write::stored_form(item& after) {
+  const entity_version& version = binding_.version();
   const entity_version& target = binding_.target();
+  std::vector<const field_fill*> stale;
+  if (live_ != nullptr)
+    stale = stale_fills({version, view_.stored.value(), after, *source_}, target);
+  item stored = convert_item(after, version, target,
+                             {.refills = stale, .stored_in = live_ != nullptr ? source_ : nullptr});
+  if (!stale.empty()) after = convert_item(stored, target, version, {.is_view = true});
   // A stamp may be a part of a key.
   if (keep_stamps(stored)) stored = convert_item(std::move(stored), target, target);
-  if (&binding_.version() != &target) check_is_whole(stored);
+  if (&version != &target) check_is_whole(stored);
   if (live_ != nullptr) check_removals_last(after, stored);
   return stored;
 }
@@ -284,33 +282,6 @@ bool converted_write::keep_stamps(item& stored) {
     relied_on_.insert(place.root());
   }
   return has_any;
-}
-
-/// A field that a migration computes follows its inputs, when a program that has no such field
-/// changes those.
-void converted_write::recompute_fields(const item& after, item& stored) const {
-  const entity_version& version = binding_.version();
-  const entity_version& target = binding_.target();
-  const auto computes = [](const route_step& step) {
-    return step.way == crossing::forward &&
-           std::ranges::any_of(step.link().steps().fills, has_inputs);
-  };
-  if (std::ranges::none_of(route_between(version, target), computes)) return;
-  const conversion_terms anew{.is_view = true, .refills = true};
-  const item was = convert_item(view_.stored.value(), version, target, anew);
-  const item is = convert_item(after, version, target, anew);
-  for (const field_model& field : target.model().fields) {
-    if (!field.has_attribute()) continue;
-    const value* old = find(was, place_of(field));
-    const value* content = find(is, place_of(field));
-    if (old != nullptr && content != nullptr ? *old == *content : old == content) continue;
-    // Each encryption of one value gives other bytes.
-    if (field.is_encrypted() &&
-        plain_value_in(target.model(), field, was) == plain_value_in(target.model(), field, is))
-      continue;
-    store_at(stored, place_of(field), content != nullptr ? std::optional(*content) : std::nullopt);
-  }
-  stored = convert_item(std::move(stored), target, target);
 }
 
 /// While the table is behind the program, a field that a migration would fill reads as filled

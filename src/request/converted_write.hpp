@@ -36,9 +36,8 @@ class converted_write {
   item take_whole(const write_action& put);
   void encrypt_undeclared_again(item& moved) const;
   void check_undeclared_ciphertexts(const item& stored) const;
-  item stored_form(const item& after);
+  item stored_form(item& after);
   bool keep_stamps(item& stored);
-  void recompute_fields(const item& after, item& stored) const;
   void check_removals_last(const item& after, const item& stored) const;
   void check_is_whole(const item& stored) const;
   [[nodiscard]] std::shared_ptr<item_transition> transition_to(const std::optional<item>& stored,

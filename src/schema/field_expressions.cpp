@@ -74,13 +74,16 @@ condition answering_absence(const condition& test, const condition& absent, bool
   return wanted ? absent || test : !absent && test;
 }
 
-/// Whether the test asks if a field or member is there, and a stored NULL would read as not there.
-bool asks_for_nullable(const condition& test, const field_spec* declared) {
-  const bool asks =
-      test.type() == condition::kind::exists || test.type() == condition::kind::not_exists;
-  return asks && declared != nullptr &&
+bool reads_null_as_absent(const field_spec* declared) {
+  return declared != nullptr &&
          (declared->may_be_absent() || declared->role == field_role::revision) &&
          declared->kind != field_kind::any && declared->kind != field_kind::null;
+}
+
+/// Whether the test asks if a field or member is there, and a stored NULL would read as not there.
+bool asks_for_nullable(const condition& test, const field_spec* declared) {
+  using enum condition::kind;
+  return (test.type() == exists || test.type() == not_exists) && reads_null_as_absent(declared);
 }
 
 /// A test of presence that takes NULL for no value.
@@ -193,10 +196,16 @@ std::optional<condition> stored_test(const entity_model& entity, const condition
 
   const bool converts =
       subject_of(test) != nullptr && first != nullptr && first->stored_format != format::native;
-  return with_operands(test, [&](const operand& leaf) -> operand {
+  const condition stored = with_operands(test, [&](const operand& leaf) -> operand {
     if (leaf.type() == operand::kind::path) return stored_path(entity, leaf.place());
     return converts ? operand(to_stored(*first, leaf.literal())) : leaf;
   });
+  if (paths < 2 || subject_of(test) == nullptr || subject_of(test)->place().is_nested() ||
+      !reads_null_as_absent(first))
+    return stored;
+  // DynamoDB takes two NULLs for equal values.
+  const condition is_null = has_type(first->locations.front(), value_type::null);
+  return test.type() == condition::kind::not_equal ? stored || is_null : stored && !is_null;
 }
 
 }  // namespace

@@ -288,8 +288,9 @@ item entity_binding::view_of(const value_reader& stored) const {
     return stored.to_item();
   }
   auto view = attempt([&] {
-    return convert_item(stored.to_item(), *source, *version_,
-                        {.is_view = true, .raises_revision = version_ == &target_});
+    return convert_item(
+        stored.to_item(), *source, *version_,
+        {.is_view = true, .raises_revision = version_ == &target_, .of_table = &target_});
   });
   if (view) return std::move(*view);
   if (view.error().code() == errc::key_unavailable) fail(view.error());

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "expression/evaluate.hpp"
+#include "expression/inspect.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
 #include "monotable/detail/value/value_helpers.hpp"
 #include "schema/encryption.hpp"
@@ -152,12 +153,30 @@ void add_rule_inputs(const entity_model& entity, std::set<std::string>& names) {
   if (!entity.spec.marker_attribute.empty()) names.emplace(entity.spec.marker_attribute);
 }
 
+/// Whether the step drops fields that the table still has, from places that stay unused up to `to`.
+bool is_drop_pending(const route_step& step, const entity_version* of_table,
+                     const entity_version& to) {
+  const std::vector<path>& dropped = step.link().steps().dropped;
+  if (of_table == nullptr || dropped.empty()) return false;
+  const auto takes_dropped_place = [&dropped](const field_model& field) {
+    return std::ranges::any_of(
+        dropped, [&field](const path& place) { return encloses(place, place_of(field)); });
+  };
+  bool is_ahead_of_table = false;
+  for (const route_step& ahead : route_between(*of_table, to)) {
+    is_ahead_of_table = is_ahead_of_table || ahead.child == step.child;
+    if (is_ahead_of_table && std::ranges::any_of(ahead.link().later().fields, takes_dropped_place))
+      return false;
+  }
+  return is_ahead_of_table;
+}
+
 }  // namespace
 
 item convert_item(item stored, const entity_version& from, const entity_version& to,
                   const conversion_terms& terms) {
   stored.erase(std::string(mark_attribute));
-  if (terms.is_view && &from == &to) return stored;
+  if (terms.is_view && &from == &to && !terms.keeps_stand_ins) return stored;
   const std::vector<route_step> route = route_between(from, to);
   const bool moves = std::ranges::any_of(
       route, [](const route_step& step) { return step.link().steps().moves_items; });
@@ -170,10 +189,12 @@ item convert_item(item stored, const entity_version& from, const entity_version&
     step.link().cross(stored, step.way,
                       {.prefers_target = terms.is_view,
                        .skips_faults = terms.skips_faults,
-                       .fills = terms.refills || !was_filled,
+                       .fills = !was_filled,
                        .refills = terms.refills,
+                       .drops = !is_drop_pending(step, terms.of_table, to),
                        .is_for_storing = !terms.is_view});
   }
+  if (terms.keeps_stand_ins) return stored;
   const auto edits = [](const route_step& step) { return step.link().edits_in_place(); };
   if (terms.raises_revision && to.model().revision != nullptr && std::ranges::any_of(route, edits))
     raise_revision(*to.model().revision, stored);

@@ -13,15 +13,20 @@ namespace monotable::detail {
 struct conversion_terms {
   /// The result is only to be read, so it needs no mark and no keys of earlier versions.
   bool is_view = false;
+  /// Key-only fields stay in their stand-in attributes, and the view gets no keys.
+  bool keeps_stand_ins = false;
   /// As in `crossing_terms`.
   bool skips_faults = false;
-  bool refills = false;
+  std::span<const field_fill* const> refills{};
   /// Where a value changes in place, the revision rises, so that a value that was read earlier
   /// cannot be written back.
   bool raises_revision = false;
   /// The version in which the item is stored, where `stored` is a view of it. New fields that it
   /// was given on its way there are not given again.
   const entity_version* stored_in = nullptr;
+  /// For a view: the table's version. If the view's is ahead of it, fields that the table has yet
+  /// to drop stay in the view, so that a write brings them back.
+  const entity_version* of_table = nullptr;
 };
 
 /// The item with the fields, keys and mark of `to`. Attributes that `to` does not know stay as they

@@ -1,6 +1,7 @@
 #include "versions/schema_record.hpp"
 
 #include <algorithm>
+#include "value/text.hpp"
 
 namespace monotable::detail {
 
@@ -20,6 +21,18 @@ const entity_binding* schema_record::binding_of(const entity_model& own) const {
   std::unique_ptr<const entity_binding> made;
   if (entity != nullptr) made = std::make_unique<entity_binding>(own, *tree_, *entity, head_);
   return bindings_.emplace(own.serial, std::move(made)).first->second.get();
+}
+
+std::string schema_record::lasting_field_in(std::string_view attribute) const {
+  for (const lineage& entity : tree_->lineages()) {
+    for (const std::size_t number : head_.present) {
+      const entity_version& version = tree_->at(entity, number);
+      const field_model* field = version.model().field_stored_as(attribute);
+      if (field != nullptr && field->role != field_role::expiry && !version.has_ended())
+        return concat(version.model().spec.name, ".", field->name);
+    }
+  }
+  return {};
 }
 
 std::shared_ptr<const schema_record> first_record(const table& home,

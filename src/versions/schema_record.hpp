@@ -21,6 +21,10 @@ class schema_record {
   /// live: this record and `own`.
   [[nodiscard]] const entity_binding* binding_of(const entity_model& own) const;
 
+  /// A field, as Entity.field, that items may have in the attribute, and that is no expiry. Empty
+  /// if there is none.
+  [[nodiscard]] std::string lasting_field_in(std::string_view attribute) const;
+
  private:
   schema_head head_;
   std::shared_ptr<const version_tree> tree_;

@@ -219,12 +219,13 @@ void version_link::cross(item& stored, crossing way, const crossing_terms& terms
       store_at(stored, place_of(*field), std::nullopt);
     return;
   }
-  const bool fills = terms.fills && !steps_.fills.empty();
-  const item before = fills ? stored : item();
+  const bool may_fill = (terms.fills || !terms.refills.empty()) && !steps_.fills.empty();
+  const item before = may_fill ? stored : item();
   convert_fields(stored, way, terms);
   for (const field_fill& step : steps_.fills) {
-    if (fills) within(step.field, [&] { fill(step, before, stored, terms); });
+    if (may_fill) within(step.field, [&] { fill(step, before, stored, terms); });
   }
+  if (!terms.drops) return;
   for (const path& place : steps_.dropped) store_at(stored, place, std::nullopt);
 }
 
@@ -273,7 +274,7 @@ void version_link::fill(const field_fill& step, const item& before, item& stored
       holds_value(place_of(field)) || (!field.alias.empty() && holds_value(path(field.alias))) ||
       std::ranges::any_of(step.unless,
                           [&](const std::string& name) { return holds_value(path(name)); });
-  if (has_value && !terms.refills) return;
+  if ((has_value || !terms.fills) && !std::ranges::contains(terms.refills, &step)) return;
 
   value content = computed(step, before, stored);
   if (content.is_null() && field.is_required() && terms.is_for_storing)

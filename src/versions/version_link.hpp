@@ -18,8 +18,10 @@ struct crossing_terms {
   bool skips_faults = false;
   /// Whether new fields are given their values.
   bool fills = true;
-  /// Whether that is done even where they have one.
-  bool refills = false;
+  /// Those that are given their values in any case, even where they have one.
+  std::span<const field_fill* const> refills{};
+  /// Whether dropped fields lose their values.
+  bool drops = true;
   /// Whether the result is to be stored, and not only read. A required new field must then get a
   /// value. On the way back, a new field that still has the value that it was given is removed. It
   /// would otherwise go stale, and then count as a value when the migration runs again.

@@ -380,3 +380,26 @@ testOnShop("a modify keeps a NULL, and the digits of a float", async (db, { Samp
   const { items } = await Sample.scan({ where: { small, extra: mt.exists() } });
   assert.equal(items.length, 1);
 });
+
+testOnShop("a modify runs once, in whatever order a map comes", async (db, { Sample }) => {
+  await Sample.create({
+    id: "1",
+    labels: Object.fromEntries([..."abcdefgh"].map((name) => [name, name])),
+  });
+  let runs = 0;
+  await Sample.modify({ id: "1" }, (sample) => void (sample.big = ++runs));
+  assert.equal(runs, 1);
+});
+
+testOnShop("a call takes its arguments as they are when it is made", async (db, { Sample }) => {
+  const key = {};
+  const eachKey = (call) =>
+    Promise.all(["a", "b", "c"].map((id) => call(Object.assign(key, { id }))));
+  await eachKey((one) => Sample.putAll([one]));
+  await eachKey((one) => Sample.modify(one, (sample) => void (sample.big = (sample.big ?? 0) + 1)));
+  const where = { big: 1 };
+  const all = Sample.scan.iterate({ where });
+  where.big = 2;
+  assert.equal((await Array.fromAsync(all)).length, 3);
+  await fails(Sample.putAll(key), "invalid_command");
+});

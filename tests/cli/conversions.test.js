@@ -94,3 +94,55 @@ testOnChange(
     assert.equal(project.items(...old, "get", ...one)[0].at, at);
   },
 );
+
+function migrateTo(project, fields, ...choices) {
+  project.write("previous.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", withId(fields));
+  project.ok("migrate", "plan", "previous.yaml", ...choices);
+  project.ok("migrate", "up", "--yes");
+}
+
+const counted = "price: int, count: {type: int, default: 1}";
+testOnChange(
+  "old code computes with an input that only new code knows",
+  withId("price: int"),
+  withId("price: int"),
+  (project) => {
+    migrateTo(project, counted);
+    project.create("Order", { id: "1", price: 10, count: 5 });
+    migrateTo(project, `${counted}, total: int`, "--compute", "Order.total=price * count");
+    project.ok(...old, "update", ...one, "--set", "price=20");
+    assert.equal(project.items("get", ...one)[0].total, 100);
+    migrateTo(project, "price: int, total: int", "--drop", "Order.count");
+    project.ok(...old, "update", ...one, "--set", "note=x");
+    project.fails(/removed its other input count/, ...old, "update", ...one, "--set", "price=30");
+  },
+);
+
+testOnChange(
+  "a write gives old code the computed value that it stored",
+  withId("name: string"),
+  withId("name: string, handle: {type: string, unique: true}"),
+  (project) => {
+    project.createOld({ id: "1", name: "ann" });
+    project.plan("--compute", "Order.handle='@' + name");
+    project.ok("migrate", "up", "--yes");
+    const { stdout } = project.ok(...old, "update", ...one, "--set", "name=bo");
+    assert.match(stdout, /@bo/);
+  },
+);
+
+testOnChange(
+  "new code keeps a field whose drop was reversed",
+  withId("a: int"),
+  schemaOf("id: string, note: optional<string>"),
+  (project) => {
+    project.plan("--drop", "Order.a");
+    project.ok("migrate", "up", "--yes");
+    project.ok("migrate", "down", "--yes");
+    project.createOld({ id: "1", a: 8 });
+    project.ok("update", ...one, "--set", "note=x");
+    project.ok("put", "Order", '{"id": "1"}');
+    assert.equal(project.items(...old, "get", ...one)[0].a, 8);
+  },
+);

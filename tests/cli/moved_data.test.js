@@ -289,3 +289,70 @@ testWith(tenants, "a table with one tenant half restored is not copied whole", a
   project.ok("--local", "copy.db", "table", "create");
   project.fails(/was not finished/, ...other, "copy", "--to-local", "copy.db");
 });
+
+testOnTable("rows are not taken for more than they are", (project) => {
+  project.ok(
+    "create",
+    "Customer",
+    '{"customer_id": "c1", "name": "Ann", "balance": 123456789012345678901}',
+  );
+  project.create("Order", order("a", 5));
+  const selected = project.ok("scan", "Customer", "--select", "customer_id,name").stdout;
+  project.fails(/only the fields that were selected/, "put", "Customer", selected);
+  project.fails(/Order lacks a field/, "scan", "--where", 'customer_id == "c1" or name == "Bo"');
+  project.ok(...other, "table", "create");
+  project.ok(...other, "import", project.write("rows.jsonl", project.ok("scan").stdout));
+  const joined = project.write("joined.csv", "customer_id,name\nc2,Bo\nname,customer_id\nCy,c3\n");
+  project.fails(/line 3.*the header again/, "import", "Customer", joined);
+});
+
+const invoices = (field, table = "", more = "") => `monotable: 1
+table: {name: Shop, key: [pk, sk]${table}}
+entities:
+  Invoice: {key: ["I#{id}", I], fields: {id: string, ${field}: {type: timestamp, format: epoch_seconds}}}
+${more}`;
+
+testWith(
+  invoices("expires"),
+  "a time to live does not reach an older use of its attribute",
+  async (project) => {
+    project.create("Invoice", { id: "1", expires: "2026-01-01" });
+    project.ok("export", "backup", "--format", "dynamodb-json");
+    const session =
+      '  Session: {key: ["S#{id}", S], fields: {id: string, expires: {type: timestamp, role: ttl}}}';
+    project.write("monotable.yaml", invoices("due", ", time_to_live: expires", session));
+    project.fails(/still have Invoice.expires/, "table", "apply");
+    project.ok(...other, "table", "create");
+    project.fails(/the source has Invoice.expires/, ...other, "import", "backup");
+    const row = {
+      id: "2",
+      due: "2026-01-01",
+      _stored: { others: { expires: { N: "1790000000" } } },
+    };
+    project.fails(
+      /does not expire/,
+      ...other,
+      "import",
+      "Invoice",
+      project.write("row.jsonl", JSON.stringify(row)),
+    );
+  },
+);
+
+testWith(
+  coded("", ", a: optional<int>, b: optional<int>"),
+  "two NULLs are not equal values",
+  async (project) => {
+    const Item = {
+      pk: { S: "DOC#1" },
+      sk: { S: "v0" },
+      id: { S: "1" },
+      code: { S: "x" },
+      a: { NULL: true },
+      b: { NULL: true },
+    };
+    await project.send("PutItem", { Item });
+    assert.equal(project.items("scan", "Doc", "--where", "a != b").length, 1);
+    assert.equal(project.items("scan", "Doc", "--where", "a == b").length, 0);
+  },
+);

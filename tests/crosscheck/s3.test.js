@@ -109,10 +109,15 @@ testOnMoto("an object and a folder cannot share a name", async (project, moto) =
 
 testOnMoto("requests to S3 are signed as moto expects", async (project, moto) => {
   await s3(moto, "bucket", "PUT");
-  await requireSignatures(project, moto);
+  project.write("monotable.yaml", shop.replace("name: Shop", "name: Shop\n  stream: new_image"));
   project.ok(...at("shop.db"), "table", "create");
   project.ok(...at("shop.db"), "create", "Customer", '{"customer_id":"c","name":"Ann"}');
-  assertComesBack(project, "s3://bucket/signed", "sqlite");
+  project.ok(...at("shop.db"), "export", "s3://bucket/signed", "--format", "sqlite");
+  // moto refuses any listing that has a slash in its prefix, boto3's too, and an export makes one.
+  await requireSignatures(project, moto);
+  project.ok(...at("shop.db"), "import", "s3://bucket/signed");
+  project.ok(...at("shop.db"), "watch", "--from-start", "--until-idle", "--into", "s3://bucket");
+  project.fails(/exists already/, ...at("shop.db"), "export", "s3://bucket");
   project.env.AWS_SECRET_ACCESS_KEY = "wrong";
   project.fails(/SignatureDoesNotMatch/, ...at("shop.db"), "export", "s3://bucket/other");
 });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "expression/inspect.hpp"
 #include "monotable/detail/value/exact_time.hpp"
 #include "request/pattern_commands.hpp"
 #include "schema/encryption.hpp"
@@ -156,6 +157,23 @@ void add_copy(update_expression& changes, const entity_model& entity, std::strin
   if (!rest.empty())
     fail(errc::invalid_command, "--copy takes TARGET=SOURCE, both fields or paths");
   changes.set(target, source);
+}
+
+bool lacks_field_of(const entity_model& entity, const condition& test) {
+  bool lacks = false;
+  for_each_path(test,
+                [&](const path& place) { lacks = lacks || !has_field(entity.spec, place.root()); });
+  return lacks;
+}
+
+/// Whether the condition could hold if every test of a field that the entity lacks were to fail.
+bool can_pass_by_own_fields(const entity_model& entity, const condition& test) {
+  const auto can_pass = [&entity](const condition& part) {
+    return can_pass_by_own_fields(entity, part);
+  };
+  if (test.type() == condition::kind::all) return std::ranges::all_of(test.children(), can_pass);
+  if (test.type() == condition::kind::any) return std::ranges::any_of(test.children(), can_pass);
+  return !lacks_field_of(entity, test);
 }
 
 }  // namespace
@@ -336,14 +354,27 @@ void add_where(read_spec& read, std::string_view expression) {
 
 void add_filters(read_spec& read, function_ref<condition(const entity_model&)> test_for) {
   std::optional<error> refusal;
+  std::vector<const entity_model*> left_out;
+  condition test;
   std::erase_if(read.sources, [&](read_spec::source& source) {
     if (source.is_head) return false;
     const auto filter = attempt([&] { return test_for(*source.entity); });
-    if (filter) source.filter = source.filter && *filter;
-    if (!filter && !refusal) refusal = filter.error();
+    if (filter) {
+      test = *filter;
+      source.filter = source.filter && test;
+    } else {
+      if (!refusal) refusal = filter.error();
+      left_out.push_back(source.entity);
+    }
     return !filter;
   });
   if (std::ranges::all_of(read.sources, &read_spec::source::is_head)) fail(refusal.value());
+  for (const entity_model* entity : left_out) {
+    if (!lacks_field_of(*entity, test) || !can_pass_by_own_fields(*entity, test)) continue;
+    fail(errc::invalid_command, concat(entity->spec.name,
+                                       " lacks a field of the condition, but its items could pass "
+                                       "another alternative; read each entity by itself"));
+  }
 }
 
 }  // namespace monotable::toolkit::data

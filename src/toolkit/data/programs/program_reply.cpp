@@ -39,6 +39,7 @@ class program_reply::item_gatherer final : public result_sink {
 
   void accept(const delivery& found) override {
     if (shape_ == reply_shape::count || shape_ == reply_shape::nothing) return;
+    if (shape_ == reply_shape::item_to_edit) seen_ = digest_of_fields(found);
     if (read_ == nullptr) {
       rows_.at(shape_ == reply_shape::items ? found.slot : 0) = row_.json(found);
     } else if (read_->parent != nullptr && found.source == 1) {
@@ -56,12 +57,7 @@ class program_reply::item_gatherer final : public result_sink {
       case reply_shape::nothing: write_row(out, rows_.front()); break;
       case reply_shape::item_to_edit:
         if (rows_.front().empty()) fail(errc::not_found, "the item does not exist");
-        out.open_object()
-            .key("item")
-            .raw(rows_.front())
-            .key("seen")
-            .text(digest_of_row(rows_.front()))
-            .close_object();
+        out.open_object().key("item").raw(rows_.front()).key("seen").text(seen_).close_object();
         break;
       case reply_shape::items: write_rows(out); break;
       case reply_shape::page: write_tag(out, "page", [&] { write_page(out); }); break;
@@ -107,6 +103,7 @@ class program_reply::item_gatherer final : public result_sink {
   program_row row_;
   /// The JSON of each item, or empty for none.
   std::vector<std::string> rows_;
+  std::string seen_;
   /// How many of them count toward the read's limit.
   std::size_t limited_ = 0;
 };

@@ -5,11 +5,13 @@
 
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "schema/encryption.hpp"
+#include "schema/item_reading.hpp"
 #include "toolkit/data/commands/item_commands.hpp"
 #include "toolkit/data/programs/program_expressions.hpp"
 #include "toolkit/data/programs/program_row.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/crypto.hpp"
+#include "value/identity_text.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -62,11 +64,7 @@ std::shared_ptr<value_record> record_from(const entity_model& entity, value json
 }
 
 std::shared_ptr<value_record> whole_record_from(const entity_model& entity, value json) {
-  if (members_in(json, "an item").contains(partial_annotation) &&
-      !has_field(entity.spec, partial_annotation))
-    fail(errc::invalid_value,
-         "this item has only the fields that were selected, so writing it whole would erase the "
-         "others; use update");
+  check_is_not_partial(entity, members_in(json, "an item"));
   std::shared_ptr<value_record> whole = record_from(entity, std::move(json));
   whole->complete();
   return whole;
@@ -198,10 +196,10 @@ class command_reader {
   void add_edit(write_spec& spec) {
     named_options edit(std::move(request_.edit), options_.spoken());
     const std::optional<value> outcome = edit.take("item");
-    spec.edit = [spoken = options_.spoken(), seen = edit.take_text("seen"),
-                 edited = outcome ? whole_record_from(entity(), *outcome)
-                                  : nullptr](const delivery& found) {
-      if (!edited || digest_of_row(program_row(spoken).json(found)) != seen)
+    spec.edit = [seen = edit.take_text("seen"), edited = outcome
+                                                             ? whole_record_from(entity(), *outcome)
+                                                             : nullptr](const delivery& found) {
+      if (!edited || digest_of_fields(found) != seen)
         fail(errc::stale_revision, "other writers keep changing the item");
       return edited;
     };
@@ -432,6 +430,12 @@ program_command command_from(const schema_file& schema, program_request request)
   return command;
 }
 
-std::string digest_of_row(std::string_view json) { return to_hex(sha256(json)); }
+std::string digest_of_fields(const delivery& found) {
+  std::vector<const field_model*> stored;
+  for (const field_model& field : found.entity->fields) {
+    if (field.storage != field_storage::hidden) stored.push_back(&field);
+  }
+  return to_hex(sha256(identity_text(read_fields(*found.entity, found.stored, stored))));
+}
 
 }  // namespace monotable::toolkit::data

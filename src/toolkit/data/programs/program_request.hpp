@@ -50,7 +50,8 @@ struct program_request {
 /// borrows the schema.
 program_command command_from(const schema_file& schema, program_request request);
 
-/// Tells whether an item is as a program saw it.
-std::string digest_of_row(std::string_view json);
+/// Tells whether an item's fields have changed between two reads. The order in which DynamoDB sends
+/// a map's entries or a set's members does not count.
+std::string digest_of_fields(const delivery& found);
 
 }  // namespace monotable::toolkit::data

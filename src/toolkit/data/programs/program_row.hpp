@@ -6,9 +6,6 @@
 
 namespace monotable::toolkit::data {
 
-/// It marks an item that has only some of its fields.
-inline constexpr std::string_view partial_annotation = "_partial";
-
 /// Writes items for a program. One serves many items, of any entities.
 class program_row final : private record_builder {
  public:

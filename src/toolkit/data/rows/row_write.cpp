@@ -158,6 +158,10 @@ class form_restorer {
     auto own = sealed_.extract(std::string(field.stored_name));
     const std::optional<value> sealed =
         own ? std::move(own.mapped()) : take_other(field.stored_name);
+    if (sealed && sealed->is_null() && typed.is_null()) {
+      store(field, sealed);
+      return;
+    }
     if (!sealed || !(typed.is_null() || typed == value("") || is_implied_container(field, typed)))
       return;
     if (has(row_.given_as_null, &field)) {

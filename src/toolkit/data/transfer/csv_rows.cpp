@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <ranges>
 #include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "toolkit/data/rows/stored_column.hpp"
@@ -160,13 +161,14 @@ class csv_rows final : public row_source {
            std::ranges::equal(splitter_.cells(), columns_, {}, &csv_cell::text, &column::title);
   }
 
-  /// Whether it is the header in another case or spacing, as a file from elsewhere may have it.
+  /// Whether it is the header in another case, spacing or order, as a file from elsewhere may have
+  /// it.
   [[nodiscard]] bool is_loosely_header() const {
-    const auto is_alike = [](const csv_cell& cell, const column& heading) {
-      return loose_name(cell.text) == loose_name(heading.title);
-    };
+    const auto cells = splitter_.cells();
+    const auto loose_text = [](const csv_cell& cell) { return loose_name(cell.text); };
     return width_ > 1 && !splitter_.has_quotes() && !is_like_header() && !is_empty_row() &&
-           std::ranges::equal(splitter_.cells(), columns_, is_alike);
+           std::ranges::contains(loose_titles_, loose_text(cells.front())) &&
+           std::ranges::is_permutation(cells | std::views::transform(loose_text), loose_titles_);
   }
 
   [[nodiscard]] bool is_ambiguous_row() const {
@@ -216,6 +218,7 @@ class csv_rows final : public row_source {
   }
 
   void read_header(std::span<const csv_cell> titles) {
+    for (const csv_cell& title : titles) loose_titles_.push_back(loose_name(title.text));
     look_for_stored_attributes(titles);
     std::vector<std::string> faults;
     for (const csv_cell& cell : titles) {
@@ -325,6 +328,7 @@ class csv_rows final : public row_source {
   bool is_rule_ = false;
   /// How the header looks where a file that starts with a byte order mark was joined on.
   std::optional<std::string> marked_header_;
+  std::vector<std::string> loose_titles_;
   std::size_t repeated_headers_ = 0;
   bool header_has_quotes_ = false;
   bool has_dropped_empty_text_ = false;

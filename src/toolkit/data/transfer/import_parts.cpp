@@ -10,6 +10,8 @@
 #include "toolkit/data/transfer/stored_csv.hpp"
 #include "toolkit/data/transfer/table_writer.hpp"
 #include "toolkit/support/files/line_reader.hpp"
+#include "toolkit/support/text/field_input.hpp"
+#include "value/attempt.hpp"
 #include "wire/json_document.hpp"
 
 namespace monotable::toolkit::data {
@@ -80,6 +82,17 @@ std::optional<std::vector<import_part>> parts_of_folder(const schema_file& schem
   return parts;
 }
 
+/// Empty if the line is not an object with a `_type`.
+std::string type_named_in(std::string_view line) {
+  if (const json_document row{std::string(line)}; row.root())
+    return std::string(row[type_column].text());
+  // Only the slower parser takes numbers beyond 64 bits.
+  return attempt([line] {
+           return parse_plain_json(line).as_map()[std::string(type_column)].as_string();
+         })
+      .value_or("");
+}
+
 /// The entities that JSON rows name. There are none unless the first row has `_type`.
 std::vector<const entity_model*> entities_of_typed_rows(const schema_file& schema,
                                                         const import_options& whole) {
@@ -88,10 +101,9 @@ std::vector<const entity_model*> entities_of_typed_rows(const schema_file& schem
   line_reader lines(whole.input.path);
   while (const auto line = lines.next()) {
     if (trim(*line).empty() || is_json_comment(*line)) continue;
-    const json_document row{std::string(*line)};
-    const std::string_view type = row[type_column].text();
+    const std::string type = type_named_in(*line);
     if (type.empty() && entities.empty()) break;
-    if (!has(known, type)) {
+    if (!has(known, std::string_view(type))) {
       fail(errc::invalid_value,
            fmt::format("line {}: expected a JSON object whose _type is an entity of the schema",
                        lines.number()));

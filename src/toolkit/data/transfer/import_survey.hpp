@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 
+#include "monotable/detail/schema/schema_rules.hpp"
 #include "toolkit/schema/file/schema_file.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "versions/schema_record.hpp"
@@ -18,7 +19,9 @@ class import_survey {
   /// It borrows the schema. `record` is the destination's, or null if that has none. Rows need
   /// none.
   import_survey(const schema_file& schema, std::shared_ptr<const schema_record> record)
-      : schema_(schema), record_(std::move(record)) {}
+      : schema_(schema),
+        record_(std::move(record)),
+        expiry_attribute_(expiry_attribute_of(*schema.home, schema.specs())) {}
 
   /// Throws for an item whose mark the table does not know. It could be neither changed nor erased,
   /// and would hold none of its unique values. Throws too for a field that does not open under the
@@ -39,6 +42,8 @@ class import_survey {
   bool has_changed_meaning = false;
   /// Whether any item holds the counter of a sequence, which an older copy would set back.
   bool has_counters = false;
+  /// Whether any row has a number in the time-to-live attribute, which its entity does not declare.
+  bool has_undeclared_expiry = false;
   /// Whether the keyring opened any item's field, and so must be the table's.
   bool has_ciphertexts = false;
   /// The items with no mark that the table would take for ones from before a migration, and
@@ -54,6 +59,7 @@ class import_survey {
 
   const schema_file& schema_;
   std::shared_ptr<const schema_record> record_;
+  std::string_view expiry_attribute_;
   std::set<const lineage*> seen_;
   bool has_unguarded_numbers_ = false;
   /// For each entity that has rows, whether any of those does.

@@ -110,7 +110,15 @@ void check_row_type(const entity_model& entity, std::string_view stated) {
          concat("this is a '", stated.substr(0, 60), "', not a ", entity.spec.name), type_column);
 }
 
+void check_is_not_partial(const entity_model& entity, const item& object) {
+  if (object.contains(partial_annotation) && !has_field(entity.spec, partial_annotation))
+    fail(errc::invalid_value,
+         "this item has only the fields that were selected, so writing it whole would erase the "
+         "others; use update, or remove its _partial");
+}
+
 void value_record::assign(item object, conventions& file) {
+  check_is_not_partial(entity_, object);
   // Only a row that was printed names its type.
   conventions printed = file;
   printed.expect_own_output();

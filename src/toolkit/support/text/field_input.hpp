@@ -59,6 +59,12 @@ class value_record final : public record {
 /// The name under which rows say which entity they are.
 inline constexpr std::string_view type_column = "_type";
 
+/// It marks an item that has only some of its fields.
+inline constexpr std::string_view partial_annotation = "_partial";
+
+/// Throws if the object has that mark.
+void check_is_not_partial(const entity_model& entity, const item& object);
+
 /// Throws if a row says that it is of another entity.
 void check_row_type(const entity_model& entity, std::string_view stated);
 

@@ -59,6 +59,8 @@ std::string_view text_row::json() {
     scratch_.key(one.field->name);
     write_text(scratch_, one.text, one.is_text());
   }
+  if (is_partial && !has_field(entity_.spec, partial_annotation))
+    scratch_.key(partial_annotation).raw("true");
   if (!stored_forms.empty()) {
     scratch_.key(stored_column(entity_));
     write_text(scratch_, stored_forms, is_too_deep_for_a_row(stored_forms));

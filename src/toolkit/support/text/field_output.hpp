@@ -42,6 +42,8 @@ class text_row final : public record_builder {
 
   /// The text of `_stored`, which `json` ends with unless it is empty.
   std::string stored_forms;
+  /// Whether `json` marks the row as having only some of its fields.
+  bool is_partial = false;
 
  private:
   const entity_model& entity_;

@@ -60,7 +60,8 @@ std::string jsonata_input::field(const field_model& field) const {
     encoder = field.role == field_role::expiry ? "$expiry_time" : "$time_unless_zero";
     may_give_nothing = true;
   }
-  std::string is_given = concat(given, " != null");
+  std::string is_given =
+      field.holds_null() && makes_item() ? call("exists", {given}) : concat(given, " != null");
   if (field.role == field_role::generated && !filler.empty())
     is_given += concat(" and ", given, " != ''");
   // An update can leave a required field out, but cannot remove it.

@@ -20,7 +20,11 @@ std::string structure_encoder(jsonata_script& script, const type_spec& type) {
     const std::string given = member_of("$v", member.name);
     std::string plain =
         concat(encoder_of(script, member), "(", given, ", ", member_path(member), ")");
-    if (member.may_be_absent()) plain = concat(given, " != null ? ", plain);
+    if (member.holds_null()) {
+      plain = concat("$exists(", given, ") ? ", plain);
+    } else if (member.may_be_absent()) {
+      plain = concat(given, " != null ? ", plain);
+    }
     if (!member.optional && (member.kind == field_kind::list || member.kind == field_kind::map))
       plain += concat(" : ", literal_json(tagged(empty_container(*member.type))));
     members.emplace_back(member.stored_name, in_format(member.stored_format, plain));

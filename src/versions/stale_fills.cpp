@@ -1,0 +1,97 @@
+#include "versions/stale_fills.hpp"
+
+#include "expression/evaluate.hpp"
+#include "value/text.hpp"
+#include "versions/formula.hpp"
+#include "versions/item_conversion.hpp"
+#include "versions/relationship_fit.hpp"
+
+namespace monotable::detail {
+namespace {
+
+/// Reads the inputs of the formulas of one link, before and after a write.
+class formula_inputs {
+ public:
+  formula_inputs(const older_write& write, const route_step& step,
+                 const std::vector<const field_fill*>& stale)
+      : write_(write), step_(step), stale_(stale) {}
+
+  [[nodiscard]] value before(const formula_input& input) const {
+    return plain_value_in(holder_of(input).model(), field_of(input),
+                          converted(write_.before, input, {}));
+  }
+
+  [[nodiscard]] value after(const formula_input& input) const {
+    return plain_value_in(holder_of(input).model(), field_of(input),
+                          converted(write_.after, input, stale_));
+  }
+
+  /// Whether the item may once have had a value for it, which nothing can supply now.
+  [[nodiscard]] bool is_lost(const formula_input& input) const {
+    const entity_version& holder = holder_of(input);
+    const field_model& field = field_of(input);
+    return write_.stored_in.descends_from(holder) && field.has_attribute() &&
+           field_across(holder, write_.version, field) == nullptr &&
+           field_across(holder, write_.stored_in, field) == nullptr &&
+           find(converted(write_.before, input, {}), place_of(field)) == nullptr;
+  }
+
+ private:
+  [[nodiscard]] const entity_version& holder_of(const formula_input& input) const {
+    return input.is_earlier == step_.child->is_reversed ? *step_.child : *step_.child->parent;
+  }
+
+  [[nodiscard]] const field_model& field_of(const formula_input& input) const {
+    return holder_of(input).model().field(input.field);
+  }
+
+  [[nodiscard]] item converted(const item& view, const formula_input& input,
+                               std::span<const field_fill* const> refills) const {
+    return convert_item(view, write_.version, holder_of(input),
+                        {.is_view = true,
+                         .keeps_stand_ins = true,
+                         .refills = refills,
+                         .stored_in = &write_.stored_in});
+  }
+
+  const older_write& write_;
+  const route_step& step_;
+  const std::vector<const field_fill*>& stale_;
+};
+
+bool is_stale(const field_fill& fill, const formula_inputs& inputs) {
+  bool has_changed_input = false;
+  for_each_input(fill.formula, [&](const formula_input& input) {
+    has_changed_input = has_changed_input || inputs.before(input) != inputs.after(input);
+  });
+  if (!has_changed_input) return false;
+  for_each_input(fill.formula, [&](const formula_input& input) {
+    if (inputs.is_lost(input))
+      fail(errc::schema_outdated,
+           concat("the write changes what this field is computed from, and a migration has removed "
+                  "its other input ",
+                  input.field, "; deploy a newer program"),
+           fill.field);
+  });
+  return evaluate_formula(fill.formula, [&](const formula_input& input) {
+           return inputs.before(input);
+         }) != evaluate_formula(fill.formula, [&](const formula_input& input) {
+           return inputs.after(input);
+         });
+}
+
+}  // namespace
+
+std::vector<const field_fill*> stale_fills(const older_write& write, const entity_version& target) {
+  std::vector<const field_fill*> stale;
+  for (const route_step& step : route_between(write.version, target)) {
+    if (step.way != crossing::forward) continue;
+    const formula_inputs inputs(write, step, stale);
+    for (const field_fill& fill : step.link().steps().fills) {
+      if (is_stale(fill, inputs)) stale.push_back(&fill);
+    }
+  }
+  return stale;
+}
+
+}  // namespace monotable::detail
