@@ -49,6 +49,18 @@ bool has_namesake(const version_tree& tree, const lineage& entity) {
   return false;
 }
 
+std::vector<const field_spec*> fields_with_alias_between(const entity_version& from,
+                                                         const entity_version& to) {
+  std::vector<const field_spec*> fields;
+  for (const route_step& step : route_between(from, to)) {
+    for (const field_pair& pair : step.link().changed()) {
+      if (step.way == crossing::forward && pair.later->alias == pair.earlier->stored_name)
+        fields.push_back(pair.later);
+    }
+  }
+  return fields;
+}
+
 /// For keys or claims that only this program writes, so that a read by them would miss items.
 error unpublished_error(std::string_view what) {
   return {errc::index_not_ready,
@@ -82,6 +94,7 @@ entity_binding::entity_binding(const entity_model& own, const version_tree& tree
     }
   }
   has_namesake_ = has_namesake(tree, entity);
+  aliased_ = fields_with_alias_between(*version_, target_);
   // Another library goes on writing items of the first version.
   if (has_foreign_layout(own_)) reads_directly_ = reads_all_versions_;
   lacks_fields_ = !shape_fit(own_, target_.model()).has_all_fields ||
@@ -276,8 +289,15 @@ bool entity_binding::has_expired(const value_reader& stored, timestamp now) cons
   return source != nullptr && is_expired(source->model(), stored, now);
 }
 
+/// Code with an alias may write the new attribute before its migration has reached the item.
+bool entity_binding::has_early_value(const value_reader& stored) const {
+  return std::ranges::any_of(aliased_, [&stored](const field_spec* field) {
+    return stored.find(field->stored_name) && !stored.find(field->alias);
+  });
+}
+
 bool entity_binding::reads_as_it_is(const value_reader& stored) const {
-  return has(readable_marks_, mark_of(stored));
+  return has(readable_marks_, mark_of(stored)) && !has_early_value(stored);
 }
 
 item entity_binding::view_of(const value_reader& stored) const {
@@ -288,6 +308,9 @@ item entity_binding::view_of(const value_reader& stored) const {
     return stored.to_item();
   }
   auto view = attempt([&] {
+    if (version_->descends_from(*source) && has_early_value(stored))
+      return convert_item(convert_item(stored.to_item(), *source, target_, {.is_view = true}),
+                          target_, *version_, {.is_view = true});
     return convert_item(
         stored.to_item(), *source, *version_,
         {.is_view = true, .raises_revision = version_ == &target_, .of_table = &target_});

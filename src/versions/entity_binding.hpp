@@ -83,6 +83,7 @@ class entity_binding {
   [[nodiscard]] std::optional<error> find_refusal() const;
   [[nodiscard]] std::optional<error> find_unkept_relationship() const;
   [[nodiscard]] bool has_index(const entity_version& other, std::string_view index) const;
+  [[nodiscard]] bool has_early_value(const value_reader& stored) const;
   [[nodiscard]] bool has_keys_already(std::string_view index) const;
   [[nodiscard]] bool has_claims(const entity_version& other, const unique_model& recorded) const;
   [[nodiscard]] error not_ready_or_outdated(bool is_coming, std::string_view what) const;
@@ -100,6 +101,8 @@ class entity_binding {
   std::optional<error> refusal_;
   /// The marks of the items that need no conversion to be read.
   std::vector<std::string_view> readable_marks_;
+  /// The fields of later versions that have one of the program's attributes as their alias.
+  std::vector<const field_spec*> aliased_;
   /// Whether another entity once had its type marker, so that only keys tell their items apart.
   bool has_namesake_ = false;
   bool writes_directly_ = false;

@@ -95,6 +95,20 @@ testOnChange(
   },
 );
 
+testOnChange(
+  "old code finds what was written through an alias, before the backfill does",
+  withId("a: optional<int>"),
+  withId("b: {type: optional<int>, alias: a}"),
+  (project) => {
+    project.create("Order", { id: "1", b: 500 });
+    project.plan("--rename", "Order.a=b");
+    project.ok("migrate", "up", "--canary", "0.01");
+    assert.equal(project.items(...old, "get", ...one)[0].a, 500);
+    project.ok(...old, "update", ...one, "--add", "a=1");
+    assert.equal(project.items("get", ...one)[0].b, 501);
+  },
+);
+
 function migrateTo(project, fields, ...choices) {
   project.write("previous.yaml", project.read("monotable.yaml"));
   project.write("monotable.yaml", withId(fields));

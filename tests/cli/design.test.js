@@ -215,13 +215,13 @@ testInFolder("patterns give what they say through the command", async (project) 
   assert.equal(request(project, "viewed", ...repo).request.ConsistentRead, true);
   assert.deepEqual(numbers("mine", "author=ANN", "--begins-with", "b1"), [1, 10]);
   assert.deepEqual(project.items("query", "mine", "author=ann", "body=b2"), [
-    { _type: "Issue", number: 2 },
+    { _type: "Issue", number: 2, _partial: true },
   ]);
   assert.equal(project.ok("query", "total", ...repo).stdout, "3\n");
   assert.equal(project.ok("scan", "--count").stdout, "4\n");
   assert.deepEqual(
     project.items("query", "Issue", ...repo, "--select", "views,body", "--limit", "1"),
-    [{ _type: "Issue", views: -1, body: "b1" }],
+    [{ _type: "Issue", views: -1, body: "b1", _partial: true }],
   );
   project.fails(/no field 'veiws'/, "scan", "--select", "veiws");
   project.fails(

@@ -55,7 +55,10 @@ std::shared_ptr<value_record> record_from(const entity_model& entity, value json
   for (auto& member : json.as_map()) {
     if (is_annotation(entity, member.first, member.second)) continue;
     const field_model& field = exact_field(entity, member.first);
-    if (member.second.is_null()) continue;
+    if (member.second.is_null()) {
+      whole->given_as_null.push_back(&field);
+      continue;
+    }
     whole->fields[field.position] = within_field(field, [&] {
       return plain_from_json(*field.type, std::move(member.second), program_json());
     });
