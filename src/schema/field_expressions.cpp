@@ -196,7 +196,7 @@ std::optional<condition> stored_test(const entity_model& entity, const condition
 
   const bool converts =
       subject_of(test) != nullptr && first != nullptr && first->stored_format != format::native;
-  const condition stored = with_operands(test, [&](const operand& leaf) -> operand {
+  condition stored = with_operands(test, [&](const operand& leaf) -> operand {
     if (leaf.type() == operand::kind::path) return stored_path(entity, leaf.place());
     return converts ? operand(to_stored(*first, leaf.literal())) : leaf;
   });
