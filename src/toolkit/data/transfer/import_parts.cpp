@@ -13,6 +13,7 @@
 #include "toolkit/support/text/field_input.hpp"
 #include "value/attempt.hpp"
 #include "wire/json_document.hpp"
+#include "wire/plain_json.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
