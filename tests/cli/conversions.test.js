@@ -103,7 +103,7 @@ testOnChange(
     project.create("Order", { id: "1", b: 500 });
     project.plan("--rename", "Order.a=b");
     project.ok("migrate", "up", "--canary", "0.01");
-    assert.equal(project.items(...old, "get", ...one)[0].a, 500);
+    assert.equal(project.items(...old, "scan", "Order")[0].a, 500);
     project.ok(...old, "update", ...one, "--add", "a=1");
     assert.equal(project.items("get", ...one)[0].b, 501);
   },
