@@ -18,7 +18,7 @@ async function withEncoded(items, send) {
   } else if (items?.[Symbol.asyncIterator]) {
     for await (const item of items) texts.push(encode(item));
   } else {
-    return send(new Encoded(encode(items)));
+    return send(snapshot(items));
   }
   return send(new Encoded(`[${texts.join(",")}]`));
 }

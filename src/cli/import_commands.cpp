@@ -242,13 +242,24 @@ void ask_about_versions(workspace& work, const data::export_summary& exported,
   }
 }
 
-void ask_about_unmarked(workspace& work, const data::import_survey& survey) {
+void ask_about_survey(workspace& work, const data::import_survey& survey, bool overwrites) {
   if (survey.taken_for_older > 0) {
     work.require_yes(concat(
         "The table would take ", count_of(survey.taken_for_older, "item"),
         " with no version mark for ones from before its migrations, and convert them. For newer "
         "items that is wrong: import those as rows, which `scan` and `export` give. Are they from "
         "before?"));
+  }
+  if (survey.has_undeclared_expiry) {
+    work.require_yes(
+        "Some rows have a number in `_stored` under the name of the table's time to live, although "
+        "their entity does not expire. DynamoDB will delete those items at that time. Import "
+        "them?");
+  }
+  if (survey.has_counters && overwrites) {
+    work.require_yes(
+        "Whole items replace the counters of sequences too, so numbers could be given again. Rows "
+        "keep the higher counter. Overwrite with whole items?");
   }
 }
 
@@ -299,18 +310,7 @@ outcome run_import(workspace& work, const import_arguments& given) {
   }
   if (!checks_by_record && !work.given.dry_run) record = schema_record_of(work);
   if (!work.given.dry_run) ask_about_versions(work, exported, survey, record.get());
-  ask_about_unmarked(work, survey);
-  if (survey.has_undeclared_expiry) {
-    work.require_yes(
-        "Some rows have a number in `_stored` under the name of the table's time to live, although "
-        "their entity does not expire. DynamoDB will delete those items at that time. Import "
-        "them?");
-  }
-  if (survey.has_counters && options.overwrites) {
-    work.require_yes(
-        "Whole items replace the counters of sequences too, so numbers could be given again. Rows "
-        "keep the higher counter. Overwrite with whole items?");
-  }
+  ask_about_survey(work, survey, options.overwrites);
   rows.finish(survey);
   if (work.given.dry_run) return outcome::success;
   if (survey.needs_audit && audit_shows_broken_upkeep(work)) {

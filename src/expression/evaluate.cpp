@@ -1,10 +1,10 @@
 #include "expression/evaluate.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
-#include <map>
 #include "expression/inspect.hpp"
 #include "value/attempt.hpp"
 #include "value/text.hpp"

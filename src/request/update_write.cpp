@@ -117,11 +117,7 @@ void plan_move(const write_subject& subject, const field_changes& changes, times
   const entity_model& entity = subject.entity;
   expected.require_present();
   expected.rely_on_all();
-  std::vector<const field_model*> stored_fields;
-  for (const field_model& field : entity.fields) {
-    if (field.storage != field_storage::hidden) stored_fields.push_back(&field);
-  }
-  const item before = read_fields(entity, value_reader(*expected.live()), stored_fields);
+  const item before = read_all_fields(entity, value_reader(*expected.live()));
   const item after = evaluate_whole(entity, changes, before);
   const item key = primary_key(entity, after);
 

@@ -253,6 +253,14 @@ item read_fields(const entity_model& entity, const value_reader& stored, field_l
   return fields;
 }
 
+item read_all_fields(const entity_model& entity, const value_reader& stored) {
+  std::vector<const field_model*> wanted;
+  for (const field_model& field : entity.fields) {
+    if (field.storage != field_storage::hidden) wanted.push_back(&field);
+  }
+  return read_fields(entity, stored, wanted);
+}
+
 std::string describe_key(const table& home, const value_reader& stored) {
   item key;
   for (const key_attribute& attribute : home.key().attributes) {

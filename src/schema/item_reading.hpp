@@ -54,6 +54,8 @@ void decode_item(const entity_model& entity, const value_reader& stored, field_l
 
 /// The plain values of `wanted` by name, with defaults; absent ones are left out.
 item read_fields(const entity_model& entity, const value_reader& stored, field_list wanted);
+/// The same for every field that is stored.
+item read_all_fields(const entity_model& entity, const value_reader& stored);
 
 /// The item's primary key, for messages.
 std::string describe_key(const table& home, const value_reader& stored);

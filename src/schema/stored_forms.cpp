@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-
 #include <set>
+
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/schema_rules.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
@@ -254,6 +254,12 @@ const value* source_in(const item& stored, const field_model& field) {
 /// Undeclared members stay with their place, so a structure that has left one place and come to
 /// another has lost them, or has another's. Two edits could give the same values, so this refuses.
 void check_no_structure_moved(const entity_model& entity, const item& stored, const item& written) {
+  const auto has_any_to_lose = [&stored](const field_model& field) {
+    const value* earlier =
+        field.has_attribute() && !is_scalar(field.kind) ? source_in(stored, field) : nullptr;
+    return earlier != nullptr && has_undeclared_members(*field.type, *earlier);
+  };
+  if (std::ranges::none_of(entity.fields, has_any_to_lose)) return;
   structure_set before;
   structure_set after;
   for (const field_model& field : entity.fields) {

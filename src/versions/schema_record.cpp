@@ -1,6 +1,7 @@
 #include "versions/schema_record.hpp"
 
 #include <algorithm>
+
 #include "value/text.hpp"
 
 namespace monotable::detail {

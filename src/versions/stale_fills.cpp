@@ -9,34 +9,37 @@
 namespace monotable::detail {
 namespace {
 
-/// Reads the inputs of the formulas of one link, before and after a write.
+/// Reads the inputs of one formula, before and after a write. It converts the item once for each
+/// side of the link that they are on.
 class formula_inputs {
  public:
   formula_inputs(const older_write& write, const route_step& step,
-                 const std::vector<const field_fill*>& stale)
+                 std::span<const field_fill* const> stale)
       : write_(write), step_(step), stale_(stale) {}
 
-  [[nodiscard]] value before(const formula_input& input) const {
-    return plain_value_in(holder_of(input).model(), field_of(input),
-                          converted(write_.before, input, {}));
+  value before(const formula_input& input) {
+    return plain_value_in(holder_of(input).model(), field_of(input), items_for(input).before);
   }
 
-  [[nodiscard]] value after(const formula_input& input) const {
-    return plain_value_in(holder_of(input).model(), field_of(input),
-                          converted(write_.after, input, stale_));
+  value after(const formula_input& input) {
+    return plain_value_in(holder_of(input).model(), field_of(input), items_for(input).after);
   }
 
   /// Whether the item may once have had a value for it, which nothing can supply now.
-  [[nodiscard]] bool is_lost(const formula_input& input) const {
+  bool is_lost(const formula_input& input) {
     const entity_version& holder = holder_of(input);
     const field_model& field = field_of(input);
     return write_.stored_in.descends_from(holder) && field.has_attribute() &&
            field_across(holder, write_.version, field) == nullptr &&
            field_across(holder, write_.stored_in, field) == nullptr &&
-           find(converted(write_.before, input, {}), place_of(field)) == nullptr;
+           find(items_for(input).before, place_of(field)) == nullptr;
   }
 
  private:
+  struct converted_items {
+    item before, after;
+  };
+
   [[nodiscard]] const entity_version& holder_of(const formula_input& input) const {
     return input.is_earlier == step_.child->is_reversed ? *step_.child : *step_.child->parent;
   }
@@ -45,21 +48,27 @@ class formula_inputs {
     return holder_of(input).model().field(input.field);
   }
 
-  [[nodiscard]] item converted(const item& view, const formula_input& input,
-                               std::span<const field_fill* const> refills) const {
-    return convert_item(view, write_.version, holder_of(input),
-                        {.is_view = true,
-                         .keeps_stand_ins = true,
-                         .refills = refills,
-                         .stored_in = &write_.stored_in});
+  const converted_items& items_for(const formula_input& input) {
+    std::optional<converted_items>& known = input.is_earlier ? earlier_ : later_;
+    if (known) return *known;
+    const auto convert = [&](const item& view, std::span<const field_fill* const> refills) {
+      return convert_item(view, write_.version, holder_of(input),
+                          {.is_view = true,
+                           .keeps_stand_ins = true,
+                           .refills = refills,
+                           .stored_in = &write_.stored_in});
+    };
+    return known.emplace(
+        converted_items{convert(write_.before, {}), convert(write_.after, stale_)});
   }
 
   const older_write& write_;
   const route_step& step_;
-  const std::vector<const field_fill*>& stale_;
+  std::span<const field_fill* const> stale_;
+  std::optional<converted_items> earlier_, later_;
 };
 
-bool is_stale(const field_fill& fill, const formula_inputs& inputs) {
+bool is_stale(const field_fill& fill, formula_inputs inputs) {
   bool has_changed_input = false;
   for_each_input(fill.formula, [&](const formula_input& input) {
     has_changed_input = has_changed_input || inputs.before(input) != inputs.after(input);
@@ -73,11 +82,9 @@ bool is_stale(const field_fill& fill, const formula_inputs& inputs) {
                   input.field, "; deploy a newer program"),
            fill.field);
   });
-  return evaluate_formula(fill.formula, [&](const formula_input& input) {
-           return inputs.before(input);
-         }) != evaluate_formula(fill.formula, [&](const formula_input& input) {
-           return inputs.after(input);
-         });
+  const auto before = [&inputs](const formula_input& input) { return inputs.before(input); };
+  const auto after = [&inputs](const formula_input& input) { return inputs.after(input); };
+  return evaluate_formula(fill.formula, before) != evaluate_formula(fill.formula, after);
 }
 
 }  // namespace
@@ -86,9 +93,8 @@ std::vector<const field_fill*> stale_fills(const older_write& write, const entit
   std::vector<const field_fill*> stale;
   for (const route_step& step : route_between(write.version, target)) {
     if (step.way != crossing::forward) continue;
-    const formula_inputs inputs(write, step, stale);
     for (const field_fill& fill : step.link().steps().fills) {
-      if (is_stale(fill, inputs)) stale.push_back(&fill);
+      if (is_stale(fill, {write, step, stale})) stale.push_back(&fill);
     }
   }
   return stale;

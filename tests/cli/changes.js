@@ -31,4 +31,12 @@ export function testOnChange(name, first, second, body) {
   });
 }
 
+/** The schema that it leaves behind becomes old.yaml. */
+export function migrateTo(project, schema, ...choices) {
+  project.write("old.yaml", project.read("monotable.yaml"));
+  project.write("monotable.yaml", schema);
+  project.ok("migrate", "plan", "old.yaml", ...choices);
+  project.ok("migrate", "up", "--yes");
+}
+
 export const dollars = schemaOf("id: string, dollars: decimal");

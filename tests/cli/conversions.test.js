@@ -1,6 +1,6 @@
 // Values that a migration computes or converts, as old and new code then see them.
 import assert from "node:assert/strict";
-import { old, schemaOf, testOnChange } from "./changes.js";
+import { migrateTo, old, schemaOf, testOnChange } from "./changes.js";
 
 const one = ["Order", "id=1"];
 const withId = (fields) => schemaOf(`id: string, note: optional<string>, ${fields}`);
@@ -109,27 +109,21 @@ testOnChange(
   },
 );
 
-function migrateTo(project, fields, ...choices) {
-  project.write("previous.yaml", project.read("monotable.yaml"));
-  project.write("monotable.yaml", withId(fields));
-  project.ok("migrate", "plan", "previous.yaml", ...choices);
-  project.ok("migrate", "up", "--yes");
-}
-
 const counted = "price: int, count: {type: int, default: 1}";
 testOnChange(
   "old code computes with an input that only new code knows",
   withId("price: int"),
   withId("price: int"),
   (project) => {
-    migrateTo(project, counted);
+    const first = ["--schema", project.write("first.yaml", project.read("old.yaml"))];
+    migrateTo(project, withId(counted));
     project.create("Order", { id: "1", price: 10, count: 5 });
-    migrateTo(project, `${counted}, total: int`, "--compute", "Order.total=price * count");
-    project.ok(...old, "update", ...one, "--set", "price=20");
+    migrateTo(project, withId(`${counted}, total: int`), "--compute", "Order.total=price * count");
+    project.ok(...first, "update", ...one, "--set", "price=20");
     assert.equal(project.items("get", ...one)[0].total, 100);
-    migrateTo(project, "price: int, total: int", "--drop", "Order.count");
-    project.ok(...old, "update", ...one, "--set", "note=x");
-    project.fails(/removed its other input count/, ...old, "update", ...one, "--set", "price=30");
+    migrateTo(project, withId("price: int, total: int"), "--drop", "Order.count");
+    project.ok(...first, "update", ...one, "--set", "note=x");
+    project.fails(/removed its other input count/, ...first, "update", ...one, "--set", "price=30");
   },
 );
 

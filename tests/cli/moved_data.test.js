@@ -1,6 +1,7 @@
 // Exports, raw items and repairs, where they meet migrations, claims and relationships.
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
+import { migrateTo } from "./changes.js";
 import { refusal, runAside, startProxy } from "./proxy.js";
 import { allStored, customerKey, store, stored } from "./stored.js";
 import { lines, shop, testOnTable, testWith } from "./support.js";
@@ -159,13 +160,6 @@ table: {name: Shop, key: [pk, sk], time_to_live: ttl}
 entities:
   Doc: {key: ["DOC#{id}", v0], fields: {id: string, code: {type: string${options}}${more}}}
 `;
-
-function migrateTo(project, schema, ...choices) {
-  project.write("old.yaml", project.read("monotable.yaml"));
-  project.write("monotable.yaml", schema);
-  project.ok("migrate", "plan", "old.yaml", ...choices);
-  project.ok("migrate", "up", "--yes");
-}
 
 testWith(coded(""), "a whole item from before a migration makes an import fail", (project) => {
   project.create("Doc", { id: "1", code: "x" });

@@ -111,18 +111,9 @@ class toolbox_reader {
     return field;
   }
 
-  [[nodiscard]] bool is_table_key(std::string_view attribute) const {
-    return has(draft_.home.key.attribute_names(), attribute);
-  }
-
-  [[nodiscard]] bool is_index_key(std::string_view attribute) const {
-    return std::ranges::any_of(draft_.home.indexes, [&](const index_draft& index) {
-      return has(index.attribute_names(), attribute);
-    });
-  }
-
   void note_if_computed(const field_spec& field, source_node schema) {
-    const bool is_key = is_index_key(field.stored_name) || is_table_key(field.stored_name);
+    const bool is_key =
+        draft_.home.is_index_key(field.stored_name) || draft_.home.is_table_key(field.stored_name);
     if (is_key && (schema["hidden"].is_true() || is_key_like(field.name))) {
       draft_.leave_out(
           "the computeKey or link that may fill a key, which the export drops; give the key a "
@@ -136,12 +127,12 @@ class toolbox_reader {
     const std::string_view attribute = schema["savedAs"].text(name);
     source_node fallback = schema[schema["keyDefault"] ? "keyDefault" : "putDefault"];
     // An item leaves the index by losing the attribute, and a default would put it back.
-    if (fallback && schema["required"].text() == "never" && is_index_key(attribute)) {
+    if (fallback && schema["required"].text() == "never" && draft_.home.is_index_key(attribute)) {
       draft_.leave_out("the default of an optional index key, so give each new item its value",
                        place);
       fallback = {};
     }
-    const bool is_primary = is_table_key(attribute);
+    const bool is_primary = draft_.home.is_table_key(attribute);
     const bool is_constant = schema["type"].text() == "string" && fallback["value"] &&
                              schema["enum"].texts() == name_list{fallback["value"].text()};
     leave_out_settings(

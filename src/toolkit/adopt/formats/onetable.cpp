@@ -194,19 +194,14 @@ class onetable_reader {
     return text;
   }
 
-  [[nodiscard]] bool is_key_attribute(std::string_view attribute) const {
-    const auto has_it = [attribute](const index_draft& index) {
-      return has(index.attribute_names(), attribute);
-    };
-    return has_it(draft_.home.key) || std::ranges::any_of(draft_.home.indexes, has_it);
-  }
-
   void read_value(std::string_view name, source_node field) {
     const std::string_view attribute = field["map"].text(name);
     require(!field["map"] || !attribute.contains('.'), attribute,
             "a template cannot fill a member of a map");
     const std::string type = to_lower(field["type"].text("string"));
-    require(type == "string" || is_key_attribute(attribute), attribute,
+    require(type == "string" || draft_.home.is_table_key(attribute) ||
+                draft_.home.is_index_key(attribute),
+            attribute,
             "a template gives text unless it fills a key, so its value is left as it is");
     leave_out_others(draft_, field,
                      {"type", "value", "map", "hidden", "required", "unique", "scope", "isoDates"},
@@ -222,7 +217,7 @@ class onetable_reader {
 
   void read_unique(std::string_view name, source_node field) {
     std::string attribute(field["map"].text(name));
-    if (has(draft_.home.key.attribute_names(), attribute)) return;
+    if (draft_.home.is_table_key(attribute)) return;
     require(entity_.field(name) != nullptr, name, "only a field can be unique, and not a template");
     if (field["map"]) std::ranges::replace(attribute, '.', ',');
     const std::string scope = template_from(field["scope"].text(), field, 0);

@@ -434,11 +434,7 @@ program_command command_from(const schema_file& schema, program_request request)
 }
 
 std::string digest_of_fields(const delivery& found) {
-  std::vector<const field_model*> stored;
-  for (const field_model& field : found.entity->fields) {
-    if (field.storage != field_storage::hidden) stored.push_back(&field);
-  }
-  return to_hex(sha256(identity_text(read_fields(*found.entity, found.stored, stored))));
+  return to_hex(sha256(identity_text(read_all_fields(*found.entity, found.stored))));
 }
 
 }  // namespace monotable::toolkit::data

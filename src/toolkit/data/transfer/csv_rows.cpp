@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "schema/encryption.hpp"
 #include "schema/item_reading.hpp"
 #include "toolkit/data/rows/stored_column.hpp"

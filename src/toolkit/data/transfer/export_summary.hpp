@@ -1,11 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 
-#include <filesystem>
 #include "toolkit/namespaces.hpp"
 
 namespace monotable::toolkit::data {

@@ -87,10 +87,10 @@ bool import_survey::may_repeat_numbers(const schema_record& record) const {
 }
 
 void import_survey::add(const value_record& row) {
-  bool& has_others = has_undeclared_attributes_[&row.entity()];
-  has_others = has_others || row.stored_forms.contains("others");
-  if (!has_undeclared_expiry && row.entity().expiry == nullptr && !expiry_attribute_.empty() &&
-      row.stored_forms.contains("others"))
+  const bool has_others = row.stored_forms.contains("others");
+  has_undeclared_attributes_[&row.entity()] |= has_others;
+  if (has_others && !has_undeclared_expiry && row.entity().expiry == nullptr &&
+      !expiry_attribute_.empty())
     has_undeclared_expiry = bool{json_document(row.stored_forms)["others"][expiry_attribute_]["N"]};
   for (const link_model& link : row.entity().links) {
     for (const field_model* number : link.sequences) {

@@ -16,6 +16,16 @@ name_list index_draft::attribute_names() const {
   return names;
 }
 
+bool table_draft::is_table_key(std::string_view attribute) const {
+  return std::ranges::contains(key.attribute_names(), attribute);
+}
+
+bool table_draft::is_index_key(std::string_view attribute) const {
+  return std::ranges::any_of(indexes, [attribute](const index_draft& index) {
+    return std::ranges::contains(index.attribute_names(), attribute);
+  });
+}
+
 entity_spec entity_draft::spec(const table& home) const {
   return {.home = &home,
           .name = name,

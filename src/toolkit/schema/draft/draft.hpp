@@ -34,6 +34,9 @@ struct table_draft {
   std::string_view expiry;
   name_list reserved;
   stream_view stream = stream_view::none;
+
+  [[nodiscard]] bool is_table_key(std::string_view attribute) const;
+  [[nodiscard]] bool is_index_key(std::string_view attribute) const;
 };
 
 struct entity_draft {
