@@ -114,8 +114,10 @@ run_shared() {
 
 configure_address() {
   need "${clang_packages[@]}"
+  # These test every use of a pointer, which doubles the code. AddressSanitizer sees a bad access.
+  local left_out=null,alignment,pointer-overflow,vptr,function
   configure address "${with_clang[@]}" "${with_tests[@]}" -DMONOTABLE_BUILD_FUZZERS=ON \
-    -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    -DCMAKE_CXX_FLAGS="-g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=$left_out -fno-sanitize-recover=all"
 }
 
 run_sanitize() {

@@ -6,10 +6,10 @@ build_packages=(ninja-build ca-certificates libcurl4-openssl-dev libssl-dev libs
   libdeflate-dev libunistring-dev libyaml-cpp-dev libfmt-dev libsqlite3-dev zlib1g-dev libcsv-dev
   libcli11-dev nlohmann-json3-dev libcpp-httplib-dev pkg-config sqlite3)
 test_packages=("${build_packages[@]}" git libgtest-dev libgmock-dev librapidcheck-dev libasio-dev
-  libhttp-parser-dev)
+  libhttp-parser-dev mold)
 binding_packages=(python3-dev python3-wheel python3-pip pybind11-dev)
 with_bindings=(-DMONOTABLE_BUILD_BINDINGS=ON -DCMAKE_LIBRARY_PATH="$root/build/static" -DPython_EXECUTABLE=/usr/bin/python3)
-with_tests=(-DMONOTABLE_BUILD_TESTS=ON -DMONOTABLE_WERROR=ON -DMONOTABLE_PRECOMPILE=ON)
+with_tests=(-DMONOTABLE_BUILD_TESTS=ON -DMONOTABLE_WERROR=ON -DMONOTABLE_PRECOMPILE=ON -DCMAKE_LINKER_TYPE=MOLD)
 
 # Installs Debian packages on Debian 12. Elsewhere it only names them.
 need() {
