@@ -180,26 +180,22 @@ put_command<detail::value_of<Entity>> replace(detail::value_of<Entity> object) {
 /// a transaction.
 template <const auto& Entity, class... Key>
 write_command<detail::value_of<Entity>> erase(const Key&... key) {
-  using type = detail::value_of<Entity>;
-  if constexpr (std::is_same_v<detail::type_list<Key...>, detail::type_list<type>>) {
-    return write_command<type>(
-        detail::whole_write<Entity>(detail::write_kind::erase, detail::returning::nothing, key...));
-  } else {
-    return write_command<type>(detail::write_of(
-        detail::write_kind::erase, detail::returning::nothing, detail::address_of<Entity>(key...)));
-  }
+  return write_command<detail::value_of<Entity>>(
+      detail::by_key_or_value<Entity>(detail::write_kind::erase, key...));
 }
 
 /// Makes a command for a transaction that writes nothing, but requires that an item exists. With
-/// `when`, it requires that condition instead. `key` is as for `get`.
+/// `when`, it requires that condition instead. `key` is as for `get`, or is a whole value. A value
+/// whose revision is not 0 also requires that the item is still at that revision.
 ///
-/// Errors: it gives `not_found` if it has no condition and the item is missing.
+/// Errors: it gives `not_found` if it has no condition and the item is missing. A value with a
+/// revision gives the errors that it gives to `erase`.
 ///
 /// Cost: it is one action of the transaction. If it is run alone, it is a transaction by itself.
 template <const auto& Entity, class... Key>
 write_command<detail::value_of<Entity>> check(const Key&... key) {
-  return write_command<detail::value_of<Entity>>(detail::write_of(
-      detail::write_kind::check, detail::returning::nothing, detail::address_of<Entity>(key...)));
+  return write_command<detail::value_of<Entity>>(
+      detail::by_key_or_value<Entity>(detail::write_kind::check, key...));
 }
 
 /// What `modify` returns. It only names the item, and becomes a command when `with` is called.

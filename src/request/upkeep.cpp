@@ -176,7 +176,8 @@ class upkeep {
         const value* held = find(change.before.value(), copy->stored_name);
         store_at(after, place_of(*copy), held != nullptr ? std::optional(*held) : std::nullopt);
       }
-      return;
+      // A source that this transaction writes is at hand, and the result should have its value.
+      if (!parent.writer) return;
     }
     const parent_view view = look_at(parent);
     if (!view.stored) return;

@@ -1,4 +1,5 @@
-// Writes of a whole value: create, put, replace and modify; and erase, which shares their guard.
+// Writes of a whole value: create, put, replace and modify; and erase and check, which share
+// their guard.
 
 #include "expression/evaluate.hpp"
 #include "monotable/detail/schema/stored_format.hpp"
@@ -152,6 +153,26 @@ bool settle(const write_subject& subject, const version& given, expectation& exp
   return true;
 }
 
+/// Makes an erase or check depend on the revision of the value that it was given. Returns the
+/// stored fields that it then relies on, or nothing if the item must be read first.
+std::optional<item> require_current(const write_subject& subject, const version& given,
+                                    expectation& expected) {
+  const entity_model& entity = subject.entity;
+  if (!expected.is_settled()) {
+    if ((entity.created != nullptr && given.created.is_null()) || !can_guess_claim_inputs(entity))
+      return std::nullopt;
+    expected.assume(stored_item(entity, subject.key, subject.fields, nullptr));
+  }
+  expected.require_present();
+  item before = rely_on_history(entity, expected);
+  check_is_current(entity, given, version_of(entity, before));
+  return before;
+}
+
+version given_version(const write_subject& subject) {
+  return subject.whole ? version_of(subject.entity, subject.fields) : version();
+}
+
 }  // namespace
 
 decimal revision_in(const entity_model& entity, const item& fields) {
@@ -218,26 +239,30 @@ bool plan_whole_write(const write_subject& subject, timestamp now, expectation& 
 bool plan_erase(const write_subject& subject, expectation& expected, write_plan& plan) {
   const entity_model& entity = subject.entity;
   plan.action.what = write_action::verb::erase;
-  const version given = subject.whole ? version_of(entity, subject.fields) : version();
-  const bool guarded = !given.revision.is_zero();
+  const version given = given_version(subject);
   if (subject.spec.must_exist) expected.require_present();
-  if (!guarded && entity.uniques.empty()) return true;
-  if (!expected.is_settled()) {
-    if (!guarded || (entity.created != nullptr && given.created.is_null()) ||
-        !can_guess_claim_inputs(entity))
-      return false;
-    expected.assume(stored_item(entity, subject.key, subject.fields, nullptr));
+  std::optional<item> before;
+  if (!given.revision.is_zero()) {
+    before = require_current(subject, given, expected);
+  } else if (entity.uniques.empty()) {
+    return true;
+  } else if (expected.is_settled()) {
+    before = expected.rely_on(entity.claim_inputs);
   }
+  if (!before) return false;
 
-  if (guarded) expected.require_present();
-  const item before =
-      guarded ? rely_on_history(entity, expected) : expected.rely_on(entity.claim_inputs);
-  if (guarded) check_is_current(entity, given, version_of(entity, before));
   const item none;
-  plan.companions = companions_of(entity, {subject.key, before}, {subject.key, none});
+  plan.companions = companions_of(entity, {subject.key, *before}, {subject.key, none});
   plan.has_nothing_to_do =
       expected.is_absent() && !expected.is_expired() && subject.spec.when.empty();
   return true;
+}
+
+bool plan_check(const write_subject& subject, expectation& expected, write_plan& plan) {
+  plan.action.what = write_action::verb::check;
+  if (subject.spec.when.empty() || subject.spec.must_exist) expected.require_present();
+  const version given = given_version(subject);
+  return given.revision.is_zero() || require_current(subject, given, expected).has_value();
 }
 
 }  // namespace monotable::detail

@@ -89,6 +89,7 @@ struct write_subject {
 bool plan_whole_write(const write_subject& subject, timestamp now, expectation& expected,
                       write_plan& plan);
 bool plan_erase(const write_subject& subject, expectation& expected, write_plan& plan);
+bool plan_check(const write_subject& subject, expectation& expected, write_plan& plan);
 bool plan_update(const write_subject& subject, timestamp now, expectation& expected,
                  write_plan& plan);
 

@@ -287,10 +287,7 @@ bool write_planner::plan_kind(timestamp now, expectation& expected, write_plan& 
     case write_kind::move: return plan_update(subject, now, expected, plan);
     case write_kind::erase: return plan_erase(subject, expected, plan);
     case write_kind::rewrite: return plan_rewrite(subject, expected, plan);
-    case write_kind::check:
-      plan.action.what = write_action::verb::check;
-      if (spec_->when.empty() || spec_->must_exist) expected.require_present();
-      return true;
+    case write_kind::check: return plan_check(subject, expected, plan);
     case write_kind::modify:
       if (!expected.is_settled()) return false;
       expected.require_present();

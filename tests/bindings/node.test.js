@@ -62,6 +62,7 @@ testOnShop(
     );
     for (const write of [Order.put, Order.replace, Order.delete])
       await fails(write(order), "stale_revision");
+    await fails(db.transaction([db.commands.Order.check(order)]), "stale_revision");
     assert.deepEqual(
       (await db.patterns.account(ann)).items.map((item) => item._type),
       ["Order", "Customer"],

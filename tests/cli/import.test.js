@@ -167,12 +167,13 @@ testOnTable("--set gives every row a value that the sheet leaves out", (project)
 });
 
 testOnTable("--list-separator reads a list as people type it", (project) => {
-  const file = project.write("in.csv", 'customer_id,name,interests\nc1,Ann,"go, chess,"\nc2,Bo,\n');
+  const rows = ['c1,Ann,"go, chess,"', "c2,Bo,", 'c3,Cy,"[""a"",""b""]"', 'c4,Di,"[a],[b]"'];
+  const file = project.write("in.csv", ["customer_id,name,interests", ...rows].join("\n"));
   project.fails(/line 2, column interests: .*--list-separator/, "import", "Customer", file);
   project.ok("import", "Customer", file, "--list-separator", ",");
   assert.deepEqual(
     customers(project).map((customer) => customer.interests),
-    [["chess", "go"], []],
+    [["chess", "go"], [], ["a", "b"], ["[a]", "[b]"]],
   );
 });
 

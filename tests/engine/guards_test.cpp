@@ -42,6 +42,8 @@ TEST_F(Revisions, AValueReadEarlierFailsAfterAnotherWriter) {
   EXPECT_TRUE(fails(attempt(mt::put<pages>(read)), errc::stale_revision));
   EXPECT_TRUE(fails(attempt(mt::replace<pages>(read)), errc::stale_revision));
   EXPECT_TRUE(fails(attempt(mt::erase<pages>(read)), errc::stale_revision));
+  EXPECT_TRUE(fails(attempt(mt::check<pages>(read)), errc::stale_revision));
+  run(mt::check<pages>(newer));
   EXPECT_TRUE(fails(attempt(mt::put_all<pages>({read})), errc::incomplete, "stale_revision"));
   EXPECT_TRUE(fails(attempt(mt::put<pages>({"p", "as new"})), errc::already_exists));
   run(mt::erase<pages>(newer));

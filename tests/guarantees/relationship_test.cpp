@@ -249,6 +249,14 @@ TEST_F(Copies, FollowTheirSourceThroughAChain) {
   EXPECT_EQ(used.requests, 2) << "with no children, there is nothing to note";
 }
 
+TEST_F(Copies, TakeASourceThatTheSameTransactionChanges) {
+  const Issue read = run(mt::create<issues>(issue_by("ann")));
+  const auto results = run(mt::transaction(mt::update<users>("ann").set(attr<&User::name>, "Anna"),
+                                           mt::replace<issues>(read)));
+  EXPECT_EQ(std::get<1>(results).author_name, "Anna");
+  expect_all_kept();
+}
+
 TEST_F(Copies, AreFinishedByARepeatOfTheWrite) {
   run(mt::create_all<issues>(std::vector(3, issue_by("ann"))));
   mt::client_options lazy = options();

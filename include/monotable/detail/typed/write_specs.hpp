@@ -13,6 +13,15 @@ write_spec whole_write(write_kind kind, returning returns, value_of<Entity> obje
 }
 
 template <const auto& Entity, class... Key>
+write_spec by_key_or_value(write_kind kind, const Key&... key) {
+  if constexpr (std::is_same_v<type_list<Key...>, type_list<value_of<Entity>>>) {
+    return whole_write<Entity>(kind, returning::nothing, key...);
+  } else {
+    return write_of(kind, returning::nothing, address_of<Entity>(key...));
+  }
+}
+
+template <const auto& Entity, class... Key>
 write_spec update_spec_of(write_kind kind, const Key&... key) {
   return write_of(kind, returning::stored, address_of<Entity>(key...));
 }

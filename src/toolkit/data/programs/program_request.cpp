@@ -78,10 +78,9 @@ write_spec write_at(const entity_model& entity, write_kind kind, value input) {
     return write_of(kind, returning::stored, {&entity, {}},
                     whole_record_from(entity, std::move(input)));
   item_address address = address_from(entity, key_in(entity, input));
-  if (kind == write_kind::erase && entity.revision != nullptr &&
-      input.as_map().contains(entity.revision->name))
-    return write_of(kind, returning::nothing, {&entity, {}}, record_from(entity, std::move(input)));
   const bool has_result = kind != write_kind::erase && kind != write_kind::check;
+  if (!has_result && entity.revision != nullptr && input.as_map().contains(entity.revision->name))
+    return write_of(kind, returning::nothing, {&entity, {}}, record_from(entity, std::move(input)));
   return write_of(kind, has_result ? returning::stored : returning::nothing, std::move(address));
 }
 

@@ -16,6 +16,7 @@
 #include "toolkit/support/files/line_reader.hpp"
 #include "toolkit/support/text/field_input.hpp"
 #include "value/attempt.hpp"
+#include "wire/json_document.hpp"
 
 namespace monotable::toolkit::data {
 namespace {
@@ -303,6 +304,8 @@ class csv_rows final : public row_source {
       if (trim(text).starts_with('[') || trim(text) == "null") return from_text(type, text, file_);
       fail(errc::invalid_value, R"(expected JSON, such as ["a", "b"]; or give --list-separator)");
     }
+    if (trim(text).starts_with('[') && json_document(std::string(text)).root())
+      return from_text(type, text, file_);
     list elements;
     while (!text.empty()) {
       const std::string_view element = trim(take_until(text, *options_.list_separator));

@@ -125,7 +125,7 @@ class s3_file final : public output_file {
       return;
     }
     if (!unsent_.empty()) bucket_.send_part(*upload_, unsent_);
-    if (!bucket_.finish_upload(*upload_)) fail_as_taken(bucket_.url_of(key_));
+    if (!bucket_.finish_upload(*upload_, must_be_new_)) fail_as_taken(bucket_.url_of(key_));
     upload_.reset();
   }
 

@@ -243,18 +243,17 @@ void s3_bucket::send_part(upload& begun, const std::string& content) {
   begun.part_tags.push_back(header("etag"));
 }
 
-bool s3_bucket::finish_upload(const upload& begun) {
+bool s3_bucket::finish_upload(const upload& begun, bool must_be_new) {
   std::string parts = "<CompleteMultipartUpload>";
   for (std::size_t i = 0; i < begun.part_tags.size(); ++i)
     parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", i + 1,
                          begun.part_tags[i]);
   parts += "</CompleteMultipartUpload>";
-  const request finishing{"POST",
-                          begun.key,
-                          "uploadId=" + url_escaped(begun.id),
-                          &parts,
-                          {{"if-none-match", "*"}},
-                          {unmet_condition}};
+  request finishing{"POST", begun.key, "uploadId=" + url_escaped(begun.id), &parts};
+  if (must_be_new) {
+    finishing.headers = {{"if-none-match", "*"}};
+    finishing.expected = {unmet_condition};
+  }
   return send(finishing).status != unmet_condition;
 }
 

@@ -55,8 +55,8 @@ class s3_bucket {
   };
   upload begin_upload(const std::string& key);
   void send_part(upload& begun, const std::string& content);
-  /// False if the key is taken.
-  bool finish_upload(const upload& begun);
+  /// False if the object `must_be_new`, and the key is taken.
+  bool finish_upload(const upload& begun, bool must_be_new);
   void abandon_upload(const upload& begun);
 
   /// Such as s3://bucket/key.
