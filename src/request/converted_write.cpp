@@ -247,10 +247,13 @@ item converted_write::stored_form(item& after) {
   if (live_ != nullptr)
     stale = stale_fills({version, view_.stored.value(), after, *source_}, target);
   item stored = convert_item(after, version, target,
-                             {.refills = stale, .stored_in = live_ != nullptr ? source_ : nullptr});
+                             {.refills = stale,
+                              .keeps_constants = true,
+                              .stored_in = live_ != nullptr ? source_ : nullptr});
   if (!stale.empty()) after = convert_item(stored, target, version, {.is_view = true});
   // A stamp may be a part of a key.
-  if (keep_stamps(stored)) stored = convert_item(std::move(stored), target, target);
+  if (keep_stamps(stored))
+    stored = convert_item(std::move(stored), target, target, {.renews_keys = true});
   if (&version != &target) check_is_whole(stored);
   if (live_ != nullptr) check_removals_last(after, stored);
   return stored;

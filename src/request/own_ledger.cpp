@@ -145,7 +145,7 @@ void complete_plan(write_plan& plan) {
   const bool is_untouched = plan.action.what == verb::check && is_as_before(change, ledger_stamp);
   if (is_untouched) return;
   const item& after = *change.after =
-      convert_item(std::move(*change.after), *change.target, *change.target);
+      convert_item(std::move(*change.after), *change.target, *change.target, {.renews_keys = true});
   if (!entity.spec.inbound.empty()) plan_copying(plan);
   if (plan.arrival) {
     plan.arrival->put(after);

@@ -61,6 +61,28 @@ std::vector<const field_spec*> fields_with_alias_between(const entity_version& f
   return fields;
 }
 
+/// Whether `migrate down` has taken back a field that `from` fills, and another migration on the
+/// way to `to` has used its place since. The two would disagree on what an item without a value
+/// holds.
+bool was_filled_place_reused(const entity_version& from, const entity_version& to) {
+  std::vector<const field_model*> withdrawn;
+  for (const route_step& step : route_between(from, to)) {
+    const entity_model& later = step.link().later();
+    if (step.way == crossing::backward) {
+      for (const field_fill& fill : step.link().steps().fills)
+        withdrawn.push_back(&later.field(fill.field));
+      continue;
+    }
+    for (const field_model& field : later.fields) {
+      const auto is_in_place = [&field](const field_model* old) {
+        return share_place(*old, field);
+      };
+      if (std::ranges::any_of(withdrawn, is_in_place)) return true;
+    }
+  }
+  return false;
+}
+
 /// For keys or claims that only this program writes, so that a read by them would miss items.
 error unpublished_error(std::string_view what) {
   return {errc::index_not_ready,
@@ -134,6 +156,9 @@ void entity_binding::choose_version() {
     shape_fit fit(own_, candidate->model());
     if (fit.obstacle.empty() && misplaces_field(fit))
       fit.obstacle = "it mixes fields from before and after a migration";
+    if (fit.obstacle.empty() && was_filled_place_reused(*candidate, target_))
+      fit.obstacle =
+          "its migration was reversed, and another has given one of its fields other values";
     const auto rank = [](const shape_fit& one) {
       return std::pair(!one.obstacle.empty(), one.distance);
     };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "expression/evaluate.hpp"
 #include "expression/inspect.hpp"
@@ -173,6 +174,21 @@ bool is_drop_pending(const route_step& step, const entity_version* of_table,
 
 }  // namespace
 
+std::vector<std::string_view> guesses_left_alone(const entity_version& from,
+                                                 const entity_version& to) {
+  if (to.model().spec.inferred.empty()) return {};
+  const auto may_change_keys = [](const version_link& link) {
+    return link.steps().rebuilds ||
+           !std::ranges::includes(link.later_rules().attributes, link.earlier_rules().attributes);
+  };
+  if (any_link_between(from, to, may_change_keys)) return {};
+  std::vector<std::string_view> names = filled_attributes(from.model());
+  std::erase_if(names, [&to](std::string_view name) {
+    return !std::ranges::contains(to.model().spec.inferred, name);
+  });
+  return names;
+}
+
 item convert_item(item stored, const entity_version& from, const entity_version& to,
                   const conversion_terms& terms) {
   stored.erase(std::string(mark_attribute));
@@ -182,6 +198,13 @@ item convert_item(item stored, const entity_version& from, const entity_version&
       route, [](const route_step& step) { return step.link().steps().moves_items; });
 
   take_out_of_keys(stored, from, to.model(), moves);
+  std::map<std::string_view, std::optional<value>> guessed;
+  if (!terms.renews_keys) {
+    for (const std::string_view name : guesses_left_alone(from, to)) {
+      const value* content = find(stored, name);
+      guessed.emplace(name, content != nullptr ? std::optional(*content) : std::nullopt);
+    }
+  }
   const std::vector<std::string_view> held = remove_filled(stored, from);
   for (const route_step& step : route) {
     const bool was_filled =
@@ -192,7 +215,8 @@ item convert_item(item stored, const entity_version& from, const entity_version&
                        .fills = !was_filled,
                        .refills = terms.refills,
                        .drops = !is_drop_pending(step, terms.of_table, to),
-                       .is_for_storing = !terms.is_view});
+                       .is_for_storing = !terms.is_view,
+                       .keeps_constants = terms.keeps_constants});
   }
   if (terms.keeps_stand_ins) return stored;
   const auto edits = [](const route_step& step) { return step.link().edits_in_place(); };
@@ -201,6 +225,7 @@ item convert_item(item stored, const entity_version& from, const entity_version&
   if (!terms.is_view) mirror_ledger(to.model(), stored);
   if (moves) move_to_key_of(to, stored);
   put_into_keys(stored, from.model(), to.model(), held);
+  for (auto& [name, content] : guessed) store_at(stored, path(name), std::move(content));
   if (terms.is_view) return stored;
   if (!from.model().is_related() && !to.model().is_related()) drop_empty_entries(stored);
   put_lingering_keys(stored, to);

@@ -18,9 +18,12 @@ struct conversion_terms {
   /// As in `crossing_terms`.
   bool skips_faults = false;
   std::span<const field_fill* const> refills{};
+  bool keeps_constants = false;
   /// Where a value changes in place, the revision rises, so that a value that was read earlier
   /// cannot be written back.
   bool raises_revision = false;
+  /// The item's fields have changed since its keys were made, so even guessed keys are made again.
+  bool renews_keys = false;
   /// The version in which the item is stored, where `stored` is a view of it. New fields that it
   /// was given on its way there are not given again.
   const entity_version* stored_in = nullptr;
@@ -33,6 +36,10 @@ struct conversion_terms {
 /// are, so that the way back finds them. Throws, naming the field, if a value would not be kept.
 item convert_item(item stored, const entity_version& from, const entity_version& to,
                   const conversion_terms& terms = {});
+
+/// The key attributes that are listed as `inferred`, and that a conversion has no reason to touch.
+std::vector<std::string_view> guesses_left_alone(const entity_version& from,
+                                                 const entity_version& to);
 
 /// The encrypted fields that an item of this version may hold.
 std::vector<const field_model*> encrypted_fields_in(const entity_version& version);

@@ -44,6 +44,12 @@ bool gives_same_keys(const field_pair& pair) {
          !changes_meaning(pair);
 }
 
+bool is_constant(const value& formula) {
+  bool has_input = false;
+  for_each_input(formula, [&has_input](const formula_input&) { has_input = true; });
+  return !has_input;
+}
+
 /// The steps, with each formula after those of the new fields that it reads.
 version_steps with_fills_in_order(version_steps steps) {
   std::vector<field_fill> waiting = std::exchange(steps.fills, {});
@@ -213,7 +219,7 @@ void version_link::cross(item& stored, crossing way, const crossing_terms& terms
     const bool unfills = terms.is_for_storing && !steps_.fills.empty();
     const item after = unfills ? stored : item();
     convert_fields(stored, way, terms);
-    if (unfills) unfill(after, stored);
+    if (unfills) unfill(after, stored, terms);
     if (!terms.is_for_storing) return;
     for (const field_spec* field : added_by_parents())
       store_at(stored, place_of(*field), std::nullopt);
@@ -296,11 +302,11 @@ value version_link::computed(const field_fill& step, const item& before, const i
   return to_stored_in({later_.home(), value_reader(after)}, field, plain);
 }
 
-void version_link::unfill(const item& after, item& stored) const {
+void version_link::unfill(const item& after, item& stored, const crossing_terms& terms) const {
   for (const field_fill& step : steps_.fills) {
     const field_model& field = later_.field(step.field);
     const value* held = find(after, place_of(field));
-    if (held == nullptr ||
+    if (held == nullptr || (terms.keeps_constants && is_constant(step.formula)) ||
         std::ranges::contains(pairs_, &later_.spec.fields[field.position], &field_pair::later))
       continue;
     // Each encryption of one value gives other bytes.

@@ -26,6 +26,8 @@ struct crossing_terms {
   /// value. On the way back, a new field that still has the value that it was given is removed. It
   /// would otherwise go stale, and then count as a value when the migration runs again.
   bool is_for_storing = false;
+  /// A program is writing the item, so a value that equals a constant is its own, and stays.
+  bool keeps_constants = false;
 };
 
 /// What one migration does to one entity: its shapes before and after, and the steps between them.
@@ -76,7 +78,7 @@ class version_link {
   [[nodiscard]] std::string later_identity(const field_model& field) const;
   void convert_fields(item& stored, crossing way, const crossing_terms& terms) const;
   [[nodiscard]] value computed(const field_fill& step, const item& before, const item& after) const;
-  void unfill(const item& after, item& stored) const;
+  void unfill(const item& after, item& stored, const crossing_terms& terms) const;
   void fill(const field_fill& step, const item& before, item& stored,
             const crossing_terms& terms) const;
 

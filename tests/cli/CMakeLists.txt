@@ -14,6 +14,6 @@ foreach(name stored commands)
 endforeach()
 
 # These mostly wait for leases. A fresh build has no timings, and would start them last.
-foreach(name versions conversions versioned_rows migrate migrate_steps related_migrations sequences link_migrations backup encryption)
+foreach(name versions conversions rollbacks versioned_rows migrate migrate_steps related_migrations sequences link_migrations backup encryption)
   set_tests_properties(cli.${name} PROPERTIES COST 100)
 endforeach()

@@ -292,6 +292,36 @@ testInFolder("a value that another library writes is not multiplied in place", a
   const steps = [mapping("{1: 2}"), mapping("{3: 1}")];
   project.write("migrations/0001-cents.yaml", `{migration: 1, steps: [${steps}]}`);
   project.fails(/give the field a new attribute/, "migrate", "up", "--yes");
+
+  project.write("migrations/0001-cents.yaml", `{migration: 1, steps: [${mapping("{1: 2}")}]}`);
+  project.fails(/Task.cost in every item that another library puts/, "migrate", "up");
+});
+
+testInFolder("converting an item leaves its inferred keys as they are", async (project) => {
+  const schema = (field) => `{monotable: 1,
+    table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [g]}}},
+    entities: {Task: {key: ["t#{id:raw}", t], indexes: {gsi1: ["by#{id}"]}, inferred: [g],
+                      fields: {id: string, note: optional<string>, ${field}: optional<int>}}}}`;
+  project.write("monotable.yaml", schema("x"));
+  await project.startEngine();
+  project.write("old.yaml", schema("x"));
+  project.write("monotable.yaml", schema("y"));
+  project.ok("migrate", "plan", "old.yaml", "--rename", "Task.x=y");
+  project.fails(/miss any update that another library makes/, "migrate", "up");
+  project.ok("migrate", "up", "--yes");
+  for (const [id, more] of Object.entries({ 1: {}, 2: {}, 3: { g: "own" } }))
+    await store(project, { pk: `t#${id}`, sk: "t", _type: "Task", id, x: 5, ...more });
+  project.ok("update", "Task", "id=1", "--set", "note=hi");
+  project.fails(/2 repaired/, "audit", "--repair");
+  const tasks = (await allStored(project)).filter((item) => item._type === "Task");
+  assert.deepEqual(
+    tasks.map(({ g, y }) => [g, y]),
+    [
+      [undefined, 5],
+      [undefined, 5],
+      ["own", 5],
+    ],
+  );
 });
 
 testInFolder("a key that cannot be carried over becomes a field", (project) => {

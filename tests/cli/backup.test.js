@@ -295,6 +295,43 @@ testWith(saas, "a tenant's backup from before a migration is restored", (project
   assert.equal(project.items(...named("Copy"), "scan", "User")[0].mail, "a@b");
 });
 
+testWith(saas, "a tenant's restore fails if a migration runs meanwhile", async (project) => {
+  for (const org of ["acme", "other"]) project.create("User", { org, id: "u", email: "a@b" });
+  const acme = ["--tenant", "acme"];
+  project.ok("export", "all", "--format", "dynamodb-json");
+  project.ok(...acme, "erase-tenant", "--yes");
+  project.shell("mkdir migrations");
+  project.write("migrations/0001-purge.yaml", "{migration: 1, steps: [{delete: {entity: Note}}]}");
+  const url = await startProxy(project.env.AWS_ENDPOINT_URL, (operation, body, pass) => {
+    if (operation === "BatchWriteItem") project.ok("migrate", "up", "--yes");
+    return pass(body);
+  });
+  const restore = [...acme, "import", "all"];
+  const { status, stderr } = await runAside(project, "--endpoint-url", url, ...restore).ended;
+  assert.equal(status, 1);
+  assert.match(stderr, /a migration has run on the destination/);
+  project.fails(/erase-tenant/, ...restore);
+  project.ok(...acme, "erase-tenant", "--yes");
+  project.ok("audit");
+});
+
+testWith(saas, "a repair releases the claim of a parent that was erased", async (project) => {
+  project.create("User", { org: "acme", id: "u", email: "a@b" });
+  project.create("Note", { org: "acme", user: "u", id: "n" });
+  const claim = (await contents(project)).find((item) => item.pk.S.includes("unique#"));
+  let transactions = 0;
+  const url = await startProxy(project.env.AWS_ENDPOINT_URL, (operation, body, pass) =>
+    operation === "TransactWriteItems" && ++transactions > 1
+      ? refusal("AccessDeniedException")
+      : pass(body),
+  );
+  await runAside(project, "--endpoint-url", url, "delete", "User", "org=acme", "id=u").ended;
+  assert.equal(project.items("scan", "Note").length, 1);
+  await project.send("PutItem", { TableName: "Shop", Item: claim });
+  project.ok("audit", "--repair");
+  project.create("User", { org: "acme", id: "v", email: "a@b" });
+});
+
 testInFolder("one tenant is restored among others, and copied alone", async (project) => {
   project.write("monotable.yaml", saas);
   await project.startEngine();

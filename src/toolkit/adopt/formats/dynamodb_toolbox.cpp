@@ -126,9 +126,9 @@ class toolbox_reader {
     const std::string place = entity_.place_of(name);
     const std::string_view attribute = schema["savedAs"].text(name);
     source_node fallback = schema[schema["keyDefault"] ? "keyDefault" : "putDefault"];
-    // An item leaves the index by losing the attribute, and a default would put it back.
-    if (fallback && schema["required"].text() == "never" && draft_.home.is_index_key(attribute)) {
-      draft_.leave_out("the default of an optional index key, so give each new item its value",
+    // Toolbox gives a default only on a put, so an attribute that it has removed stays absent.
+    if (fallback && schema["required"].text() == "never") {
+      draft_.leave_out("the default of an optional attribute, so give each new item its value",
                        place);
       fallback = {};
     }

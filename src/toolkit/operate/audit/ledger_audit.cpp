@@ -227,8 +227,8 @@ task<> ledger_audit::judge(const account& counted, const item& stored, audit_tot
     };
     const response received = co_await patiently(call_, send_once);
     if (received.refusal) {
-      options_.on_finding(
-          {kind::not_repaired, nullptr, counted.key, "a child has changed since the count"});
+      options_.on_finding({kind::not_repaired, nullptr, counted.key,
+                           "a child has changed since the count; run the repair again"});
       co_return;
     }
   }

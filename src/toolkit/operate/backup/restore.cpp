@@ -95,6 +95,17 @@ void restore::save_mark(const condition& guard) {
   change_mark(std::move(action), guard);
 }
 
+/// A migration refuses to run during a restore of the whole table, but cannot see one of a tenant.
+void restore::check_was_not_migrated() const {
+  if (!scope_.tenant ||
+      source_.records.is_migrated_like(table_records::read(destination_), destination_.home))
+    return;
+  fail(errc::schema_outdated,
+       "a migration has run on the destination since this restore began, and may have missed some "
+       "of the tenant's items. Remove them with `erase-tenant`. Then restore into an empty table, "
+       "migrate that, and move the tenant with `export` and `import` in JSON Lines");
+}
+
 void restore::begin() {
   if (has_any_data_) source_.records.join(destination_);
   const path runner(runner_attribute);
@@ -140,6 +151,7 @@ void restore::erase_surplus() {
 void restore::run(const std::function<void(std::size_t)>& allow_erasing) {
   const table& home = destination_.home;
   if (resumes_) {
+    check_was_not_migrated();
     begin();
     scan_destination([this](const std::vector<item>& page) {
       for (const item& stored : page) earlier_.add(stored);
@@ -152,6 +164,7 @@ void restore::run(const std::function<void(std::size_t)>& allow_erasing) {
     fail(errc::not_found, concat("the source has no item of the tenant ", *scope_.tenant));
   if (!has_begun_) begin();
   source_.check_after_reading();
+  check_was_not_migrated();
   if (earlier_.surplus() > 0) {
     allow_erasing(earlier_.surplus());
     erase_surplus();

@@ -29,6 +29,7 @@ class restore {
  private:
   /// Gives `take` each page of the destination's data in the scope, while it returns true.
   void scan_destination(const std::function<bool(std::vector<item>)>& take);
+  void check_was_not_migrated() const;
   void begin();
   void write_items();
   void erase_surplus();

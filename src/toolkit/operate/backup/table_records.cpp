@@ -131,11 +131,15 @@ void table_records::install(raw_table& in) const {
   in.erase(std::move(surplus));
 }
 
+bool table_records::is_migrated_like(const table_records& other, const table& home) const {
+  return are_alike(schema(home).get(), other.schema(home).get()) &&
+         migrations() == other.migrations() &&
+         has_unfinished_migration() == other.has_unfinished_migration();
+}
+
 void table_records::join(raw_table& in) const {
   const table_records own = read(in);
-  if (!are_alike(schema(in.home).get(), own.schema(in.home).get()) ||
-      migrations() != own.migrations() ||
-      own.has_unfinished_migration() != has_unfinished_migration()) {
+  if (!is_migrated_like(own, in.home)) {
     fail(errc::schema_outdated,
          "the destination has items, and has been through other versions of the schema than these "
          "items have; move them with `export` and `import` in JSON Lines, which convert them, or "

@@ -37,6 +37,7 @@ class table_records {
   [[nodiscard]] std::shared_ptr<const schema_record> schema(const table& home) const;
   [[nodiscard]] bool has_schema() const;
   [[nodiscard]] bool has_unfinished_migration() const;
+  [[nodiscard]] bool is_migrated_like(const table_records& other, const table& home) const;
 
   /// Makes these the records of a table that has no data.
   void install(raw_table& in) const;

@@ -4,8 +4,35 @@
 
 #include "toolkit/support/text/names.hpp"
 #include "versions/formula.hpp"
+#include "versions/item_conversion.hpp"
 
 namespace monotable::toolkit::operate {
+namespace {
+
+/// After `migrate down`, older code no longer keeps the rules that only the newer schema has.
+void add_losses_of_reversal(const entity_change& change, std::vector<std::string>& losses) {
+  const auto [former, entity] = change.of;
+  const std::string_view name = entity->spec.name;
+  if (!entity->encrypted.empty())
+    losses.append_range(plain_text_hazards({*former, *entity, change.steps}, crossing::backward));
+  if (entity->uniques.size() > former->uniques.size()) {
+    losses.push_back(concat("let values repeat in the fields of ", name,
+                            " that it made unique, for newer code too"));
+  }
+  if (former->revision == nullptr && entity->revision != nullptr) {
+    losses.push_back(concat("stop older code from raising ", name, ".", entity->revision->name,
+                            ", so that newer code can overwrite its writes"));
+  }
+  if (former->expiry != nullptr && entity->expiry == nullptr)
+    losses.push_back(
+        concat("make every ", name, " expire by its ", former->expiry->name, " again"));
+  if (former->expiry == nullptr && entity->expiry != nullptr) {
+    losses.push_back(concat("leave each ", name, " to expire by any ", entity->expiry->name,
+                            " that it has, although older code takes it for live"));
+  }
+}
+
+}  // namespace
 
 bool gives_name_another_meaning(const script& steps,
                                 std::set<std::vector<std::string>>& names_taken) {
@@ -39,22 +66,34 @@ void add_consequences(const record_draft& draft, script& steps) {
   steps.losses.append_range(draft.hazards);
   for (const entity_change& change : steps.all_changes()) {
     const auto [former, entity] = change.of;
-    if (steps.way == direction::down && !entity->encrypted.empty())
-      steps.losses.append_range(
-          plain_text_hazards({*former, *entity, change.steps}, crossing::backward));
-    if (steps.way == direction::down && entity->uniques.size() > former->uniques.size()) {
-      steps.losses.push_back(concat("let values repeat in the fields of ", entity->spec.name,
-                                    " that it made unique, for newer code too"));
-    }
+    if (steps.way == direction::down) add_losses_of_reversal(change, steps.losses);
     if (steps.way == direction::up && former->expiry == nullptr && entity->expiry != nullptr &&
         has_field(former->spec, entity->expiry->name)) {
       steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
                                     entity->expiry->name, ", at once if that is past"));
     }
-    if (steps.way == direction::down && former->expiry != nullptr && entity->expiry == nullptr) {
-      steps.losses.push_back(concat("make every ", entity->spec.name, " expire by its ",
-                                    former->expiry->name, " again"));
-    }
+  }
+}
+
+void add_losses_of_edit(script& steps, const version_tree& tree, version_span begun,
+                        std::size_t edited) {
+  const auto values_given = [&](const lineage& entity, std::size_t version) {
+    const entity_version& reached = tree.at(entity, version);
+    if (!reached.link || &reached == &tree.at(entity, begun.before)) return value(item());
+    version_steps giving{.rules = reached.link->steps().rules,
+                         .fills = reached.link->steps().fills};
+    for (field_rule& rule : giving.rules) rule.prefers_later = false;
+    return describe_steps(giving);
+  };
+  for (const lineage& entity : tree.lineages()) {
+    const entity_version& first_try = tree.at(entity, begun.after);
+    if (first_try.mark == tree.at(entity, begun.before).mark ||
+        values_given(entity, begun.after) == values_given(entity, edited))
+      continue;
+    steps.losses.push_back(
+        concat("take each ", first_try.model().spec.name,
+               " back through the steps as they were before the edit, and convert it again. That "
+               "can change values that newer code has written since"));
   }
 }
 
@@ -63,12 +102,17 @@ void add_guessed_keys(script& steps, const version_tree& tree, version_span vers
   for (const entity_model* entity : steps.target().entities) {
     const lineage* recorded = tree.lineage_of(*entity, per_item.target());
     if (recorded == nullptr || entity->spec.inferred.empty()) continue;
-    const bool is_rewritten =
-        tree.at(*recorded, versions.before).mark != tree.at(*recorded, versions.after).mark ||
-        per_item.rebuilds(*recorded) ||
-        std::ranges::contains(steps.code, entity, &entity_code::entity);
-    if (!is_rewritten) continue;
-    const name_list guesses(std::from_range, entity->spec.inferred);
+    const entity_version& before = tree.at(*recorded, versions.before);
+    const entity_version& after = tree.at(*recorded, versions.after);
+    name_list guesses(std::from_range, entity->spec.inferred);
+    if (!per_item.rebuilds(*recorded) &&
+        !std::ranges::contains(steps.code, entity, &entity_code::entity)) {
+      const name_list spared = guesses_left_alone(before, after);
+      std::erase_if(guesses, [&](std::string_view name) {
+        return before.mark == after.mark || std::ranges::contains(spared, name);
+      });
+    }
+    if (guesses.empty()) continue;
     steps.losses.push_back(
         concat("write ", join(guesses), " for every ", entity->spec.name,
                " as `adopt` guessed them, though they are still listed as `inferred`"));

@@ -311,13 +311,15 @@ std::vector<migration_report> migration_set::run_all(executor execute, table_sta
       if (placed.empty() && applied.name != migration->name) previous = named(applied.name);
     }
     placed_migration next{migration, previous, compile(*migration, way)};
-    const bool is_unmarked =
-        state.recorded.unfinished && state.recorded.unfinished->version_after == 0;
+    const std::optional<unfinished_migration>& begun = state.recorded.unfinished;
+    const bool is_unmarked = begun && begun->version_after == 0;
     next.versions = place_job(state, job_of(next));
     next.tree = state.draft.tree();
     if (!is_unmarked) add_consequences(state.draft, next.steps);
-    add_relationship_losses(next.steps,
-                            state.recorded.unfinished && state.recorded.unfinished->way != way);
+    if (begun && !is_unmarked && begun->name == migration->name)
+      add_losses_of_edit(next.steps, *next.tree, {begun->version_before, begun->version_after},
+                         next.versions.after);
+    add_relationship_losses(next.steps, begun && begun->way != way);
     add_counter_losses(next.steps, *next.tree, next.versions);
     add_guessed_keys(next.steps, *next.tree, next.versions);
     state.draft.retirements.clear();

@@ -84,6 +84,38 @@ void check_is_safe_to_repeat(const version_link& link, const entity_version& ear
   }
 }
 
+/// For people: what the link goes on doing to the items that another library writes afterwards.
+std::vector<std::string> lasting_hazards(const version_link& link) {
+  std::vector<std::string> hazards;
+  if (!has_foreign_layout(link.later())) return hazards;
+  const std::string_view entity = link.later().spec.name;
+  const auto add_lasting = [&](std::string_view what, std::string_view field) {
+    hazards.push_back(concat(what, " ", entity, ".", field,
+                             " in every item that another library puts from now on too, as that "
+                             "drops the item's mark. For a change made once, use `update-all`"));
+  };
+  for (const field_pair& pair : link.changed()) {
+    const auto replaces_values = [](const value_change& change) {
+      return !change.replacements.empty();
+    };
+    if (!share_place(*pair.earlier, *pair.later)) {
+      hazards.push_back(concat("move ", entity, ".", pair.earlier->name,
+                               " to another attribute, and then miss any update that another "
+                               "library makes to the old one"));
+    } else if (pair.rule != nullptr && std::ranges::any_of(pair.rule->changes, replaces_values)) {
+      add_lasting("replace the values of", pair.later->name);
+    } else if (field_conversion::changes_default(pair)) {
+      add_lasting("give the old default to a missing", pair.later->name);
+    }
+  }
+  for (const field_fill& fill : link.steps().fills) {
+    const field_model& field = link.later().field(fill.field);
+    if (field.may_be_absent() && fill.formula != constant_formula(field.default_value.get()))
+      add_lasting("give a value to a missing", fill.field);
+  }
+  return hazards;
+}
+
 /// Adds the version, and the earlier ones that have the field under any name.
 void retire_holders(const entity_version& version, const field_spec& field, version_set& retired) {
   retired.insert(version.number);
@@ -244,8 +276,11 @@ std::optional<item> record_draft::describe(const version_entry& entry, const lin
           "a parent cannot get another primary key while its children name it by that; remove the "
           "links to it first, and add them again afterwards");
   check_sums_keep_meaning(link);
-  if (!entry.is_reversed) check_is_safe_to_repeat(link, earlier);
-  if (!entry.is_reversed) hazards.append_range(plain_text_hazards(link, crossing::forward));
+  if (!entry.is_reversed) {
+    check_is_safe_to_repeat(link, earlier);
+    hazards.append_range(lasting_hazards(link));
+    hazards.append_range(plain_text_hazards(link, crossing::forward));
+  }
   const std::size_t number = count() + 1;
   const bool changes_items =
       link.changes_items() ||

@@ -58,6 +58,10 @@ std::optional<write_action> proof_of_no_need(const table& home, const claim_rule
     return check;
   }
   const value_reader stored(*owner);
+  if (is_remnant(stored)) {
+    check.guard = path(mark_attribute) == remnant_mark;
+    return check;
+  }
   if (const auto found = find_versions(rules.versions, rules.version, stored)) {
     const auto guard =
         no_need_in_versions({found->source, &*owner}, found->target, about.claim_key, now);
