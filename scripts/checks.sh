@@ -124,7 +124,7 @@ run_sanitize() {
   configure_address
   build address --target {unit,engine,guarantees,client,toolkit,simulation}_tests monotable_cli
   # These mostly compile, wait, or repeat what other tests run.
-  local skipped='Histories.GoWrong|cli.(migrate.*|versions|conversions|rollbacks|docs|deploy|adopted_stack|local_engine|watch|selftest|environments|fill)$'
+  local skipped='Histories.GoWrong|cli.(migrate.*|versions|conversions|rollbacks|time_to_live|docs|deploy|adopted_stack|local_engine|watch|selftest|environments|fill)$'
   skipped+='|cli.(relat.*|link_migrations|sequences|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
   skipped+='|cli.(design|encryption|backup)$|Inference.RecoversRandom|LiveBackfill|UnderFaults'
   skipped+='|Design.(CostsNoMore|KeepsTheKeys|EveryPattern|WithNoRates)'

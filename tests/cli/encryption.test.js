@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createCipheriv, createDecipheriv } from "node:crypto";
 import * as fs from "node:fs";
+import { migrateTo } from "./changes.js";
 import { program, testInFolder } from "./support.js";
 
 const schema = (options, key = "P#{id}", name = "ssn") => `monotable: 1
@@ -25,13 +26,6 @@ async function start(project, text) {
 }
 
 const stored = async (project) => (await project.send("Scan", {})).Items;
-
-function migrate(project, text, ...choices) {
-  project.write("old.yaml", project.read("monotable.yaml"));
-  project.write("monotable.yaml", text);
-  project.ok("migrate", "plan", "old.yaml", ...choices);
-  project.ok("migrate", "up", "--yes");
-}
 
 /** XAES-256-GCM and the layout in docs/reference/stored-format.md, on Node's own AES. */
 function decrypt(keyring, item, attribute) {
@@ -85,12 +79,12 @@ testInFolder(
   "a migration encrypts a table under old code, and moves and renames encrypt again",
   async (project) => {
     await start(project, schema(""));
-    migrate(project, schema(encrypted));
+    migrateTo(project, schema(encrypted));
     project.ok("--schema", "old.yaml", "create", "Person", '{"id": "b", "ssn": "secret-2"}');
     assert.equal(project.items("--schema", "old.yaml", "get", "Person", "id=a")[0].ssn, "secret-1");
     project.ok("migrate", "up", "--yes");
     assert.doesNotMatch(JSON.stringify(await stored(project)), /secret/);
-    migrate(project, schema(encrypted, "Q#{id}", "tax_id"), "--rename", "Person.ssn=tax_id");
+    migrateTo(project, schema(encrypted, "Q#{id}", "tax_id"), "--rename", "Person.ssn=tax_id");
     assert.deepEqual(project.items("get", "Person", "tax_id=secret-1")[0].scores, [1, 2]);
     assert.equal(project.items("query", "Person", "tax_id=secret-2", "--index", "gsi1")[0].id, "b");
     project.ok("audit");
@@ -169,7 +163,7 @@ testInFolder(
       "Person",
       "id=a",
     );
-    migrate(project, withNote);
+    migrateTo(project, withNote);
     project.ok("update", "Person", "id=a", "--set", 'note="secret"');
     const row = project.ok("--schema", "old.yaml", "get", "Person", "id=a").stdout;
     project.fails(
@@ -200,8 +194,8 @@ testInFolder("a decrypted row keeps what its plain text cannot say", async (proj
 testInFolder("a field that the schema file lacks is not decrypted unasked", async (project) => {
   await start(project, schema(""));
   project.write("first.yaml", schema(""));
-  migrate(project, `${schema("")}      note: optional<string>\n`);
-  migrate(project, `${schema("")}      note: {type: optional<string>${encrypted}}\n`);
+  migrateTo(project, `${schema("")}      note: optional<string>\n`);
+  migrateTo(project, `${schema("")}      note: {type: optional<string>${encrypted}}\n`);
   project.fails(/now encrypts/, "--schema", "first.yaml", "export", "out");
 });
 
@@ -226,7 +220,7 @@ testInFolder("a row does not bring a field's plain text back under an alias", as
 
 testInFolder("nothing is decrypted unasked", async (project) => {
   await start(project, notes(""));
-  migrate(project, notes("").replace("ssn: string", "ssn: {type: string, encrypted: true}"));
+  migrateTo(project, notes("").replace("ssn: string", "ssn: {type: string, encrypted: true}"));
   const watch = ["watch", "--from-start", "--until-idle"];
   project.fails(/now encrypts/, "--schema", "old.yaml", "export", "out");
   project.fails(/now encrypts/, "--schema", "old.yaml", ...watch);
@@ -250,7 +244,7 @@ testInFolder("rotations at once lose no key", (project) => {
 
 testInFolder("a value that `migrate down` left behind moves with its item", async (project) => {
   await start(project, notes(""));
-  migrate(project, withNote);
+  migrateTo(project, withNote);
   project.ok("update", "Person", "id=a", "--set", 'note="secret"');
   project.fails(
     /plain text of the encrypted field/,
@@ -262,8 +256,8 @@ testInFolder("a value that `migrate down` left behind moves with its item", asyn
   );
   project.ok("migrate", "down", "--yes");
   project.shell("rm -r migrations && cp old.yaml monotable.yaml");
-  migrate(project, notes("").replace("P#", "Q#"));
-  migrate(project, withNote.replace("P#", "Q#"));
+  migrateTo(project, notes("").replace("P#", "Q#"));
+  migrateTo(project, withNote.replace("P#", "Q#"));
   assert.equal(project.items("get", "Person", "id=a")[0].note, "secret");
 });
 
@@ -273,6 +267,20 @@ testInFolder("a row's null does not pass for clearing its sealed value", async (
   const edited = { ...JSON.parse(project.read("out/Person.jsonl")), scores: null };
   const file = project.write("rows.jsonl", JSON.stringify(edited));
   project.fails(/scores: the row has null here/, "import", "Person", file, "--overwrite");
+});
+
+testInFolder("a NULL in an encrypted field's place is exported and imported", async (project) => {
+  await start(project, `${schema(encrypted)}      age: {type: optional<int>${encrypted}}\n`);
+  await project.send("UpdateItem", {
+    Key: { pk: { S: "P#a" }, sk: { S: "P" } },
+    UpdateExpression: "SET age = :none",
+    ExpressionAttributeValues: { ":none": { NULL: true } },
+  });
+  const other = ["--table", "Other"];
+  project.ok("export", "out");
+  project.ok(...other, "table", "create");
+  project.ok(...other, "import", "out");
+  assert.deepEqual(project.items(...other, "scan", "--raw", "Person")[0].age, { NULL: true });
 });
 
 testInFolder("whole items need the table's keyring, and not only their own", async (project) => {
@@ -340,7 +348,7 @@ testInFolder("options about an export's encrypted fields are not passed over", a
   project.ok("export", "rows", "--format", "csv");
   project.ok("import", "rows", "--overwrite", "--ignore-column", "scores");
   assert.deepEqual(project.items("scan")[0].scores, []);
-  migrate(project, `${schema(encrypted)}      note: {type: optional<string>${encrypted}}\n`);
+  migrateTo(project, `${schema(encrypted)}      note: {type: optional<string>${encrypted}}\n`);
   project.ok("update", "Person", "id=a", "--set", "note=secret-2");
   project.fails(/this schema file lacks/, "--schema", "old.yaml", "export", "plain", "--decrypt");
 });

@@ -163,3 +163,11 @@ testOnTable("an empty condition, as from an unset variable, is not taken for non
     project.fails(/is empty/, ...words, "");
   assert.equal(project.items("scan", "Order").length, 1);
 });
+
+testOnTable("two NULLs are not equal values", async (project) => {
+  const key = { pk: { S: "CUSTOMER#c1" }, sk: { S: "PROFILE" }, customer_id: { S: "c1" } };
+  const Item = { ...key, name: { S: "Ann" }, zip: { NULL: true }, email: { NULL: true } };
+  await project.send("PutItem", { Item });
+  assert.equal(project.items("scan", "Customer", "--where", "zip != email").length, 1);
+  assert.equal(project.items("scan", "Customer", "--where", "zip == email").length, 0);
+});

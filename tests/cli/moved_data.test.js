@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { migrateTo } from "./changes.js";
 import { refusal, runAside, startProxy } from "./proxy.js";
-import { allStored, customerKey, store, stored } from "./stored.js";
+import { customerKey, store, stored } from "./stored.js";
 import { lines, shop, testOnTable, testWith } from "./support.js";
 
 const other = ["--table", "Other"];
@@ -100,17 +100,6 @@ testOnTable("an export from under an edited migration is imported only after a y
   project.fails(/0001-cents as it is now/, "import", "Order", "rows/Order.jsonl.gz", "--overwrite");
 });
 
-testOnTable("a restore asks before a time to live that its schema lacks", async (project) => {
-  project.create("Order", order("o1", 5));
-  project.ok("export", "backup", "--format", "dynamodb-json");
-  project.ok(...other, "table", "create");
-  await project.send("UpdateTimeToLive", {
-    TableName: "Other",
-    TimeToLiveSpecification: { AttributeName: "total", Enabled: true },
-  });
-  project.fails(/time to live is on total/, ...other, "import", "backup");
-});
-
 testOnTable("whole items that lack their claims make an import fail", (project) => {
   project.create("Customer", { customer_id: "c1", name: "Ann", email: "ann@example.com" });
   const raw = project.write("raw.json", project.ok("scan", "Customer", "--raw").stdout);
@@ -156,7 +145,7 @@ testWith(copied, "a parent that does not decode costs its children nothing", asy
 });
 
 const coded = (options, more = "") => `monotable: 1
-table: {name: Shop, key: [pk, sk], time_to_live: ttl}
+table: {name: Shop, key: [pk, sk]}
 entities:
   Doc: {key: ["DOC#{id}", v0], fields: {id: string, code: {type: string${options}}${more}}}
 `;
@@ -170,20 +159,6 @@ testWith(coded(""), "a whole item from before a migration makes an import fail",
   project.ok("audit", "--repair");
   assert.equal(project.items("get", "Doc", "code=x")[0].id, "1");
 });
-
-testWith(
-  coded(", unique: true", ", until: {type: timestamp, role: ttl}"),
-  "the end of a time to live reaches claims, and items that have expired",
-  async (project) => {
-    project.create("Doc", { id: "1", code: "x", until: "2999-01-01" });
-    project.create("Doc", { id: "2", code: "y", until: new Date(Date.now() - 60_000) });
-    migrateTo(project, coded(", unique: true"), "--drop", "Doc.until");
-    assert.deepEqual(
-      (await allStored(project)).filter((item) => "ttl" in item),
-      [],
-    );
-  },
-);
 
 testWith(
   coded(""),
@@ -299,54 +274,3 @@ testOnTable("rows are not taken for more than they are", (project) => {
   const joined = project.write("joined.csv", "customer_id,name\nc2,Bo\nname,customer_id\nCy,c3\n");
   project.fails(/line 3.*the header again/, "import", "Customer", joined);
 });
-
-const invoices = (field, table = "", more = "") => `monotable: 1
-table: {name: Shop, key: [pk, sk]${table}}
-entities:
-  Invoice: {key: ["I#{id}", I], fields: {id: string, ${field}: {type: timestamp, format: epoch_seconds}}}
-${more}`;
-
-testWith(
-  invoices("expires"),
-  "a time to live does not reach an older use of its attribute",
-  async (project) => {
-    project.create("Invoice", { id: "1", expires: "2026-01-01" });
-    project.ok("export", "backup", "--format", "dynamodb-json");
-    const session =
-      '  Session: {key: ["S#{id}", S], fields: {id: string, expires: {type: timestamp, role: ttl}}}';
-    project.write("monotable.yaml", invoices("due", ", time_to_live: expires", session));
-    project.fails(/still have Invoice.expires/, "table", "apply");
-    project.ok(...other, "table", "create");
-    project.fails(/the source has Invoice.expires/, ...other, "import", "backup");
-    const row = {
-      id: "2",
-      due: "2026-01-01",
-      _stored: { others: { expires: { N: "1790000000" } } },
-    };
-    project.fails(
-      /does not expire/,
-      ...other,
-      "import",
-      "Invoice",
-      project.write("row.jsonl", JSON.stringify(row)),
-    );
-  },
-);
-
-testWith(
-  coded("", ", a: optional<int>, b: optional<int>"),
-  "two NULLs are not equal values",
-  async (project) => {
-    const Item = {
-      pk: { S: "DOC#1" },
-      sk: { S: "v0" },
-      id: { S: "1" },
-      code: { S: "x" },
-      a: { NULL: true },
-      b: { NULL: true },
-    };
-    await project.send("PutItem", { Item });
-    assert.equal(project.items("scan", "Doc", "--where", "a != b").length, 1);
-    assert.equal(project.items("scan", "Doc", "--where", "a == b").length, 0);
-  },
-);

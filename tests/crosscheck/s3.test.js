@@ -1,6 +1,9 @@
 // s3:// locations and the selftest, on moto.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { runAside } from "../cli/proxy.js";
 import { parseLines, program, shop } from "../cli/support.js";
 import { testOnMoto } from "./moto.js";
 
@@ -105,6 +108,46 @@ testOnMoto("an object and a folder cannot share a name", async (project, moto) =
   project.fails(/exists already/, ...exportTo("folder", "sqlite"));
   await s3(moto, "bucket/folder", "PUT");
   project.fails(/both an object and a folder/, ...at("shop.db"), "import", "s3://bucket/folder");
+});
+
+/** Exports through a proxy. `onSign` runs before the first `_started` is sent, and may lose its reply. */
+async function exportMeddling(project, moto, place, onSign) {
+  let hasSigned = false;
+  const proxy = createServer((incoming, outgoing) => {
+    const { method, headers, url } = incoming;
+    const isFirstSign = !hasSigned && method === "PUT" && url.endsWith("_started");
+    hasSigned ||= isFirstSign;
+    const losesReply = isFirstSign && onSign() === "lose the reply";
+    const passOn = (reply) =>
+      losesReply
+        ? outgoing.destroy()
+        : reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+    incoming.pipe(request(moto.url + url, { method, headers }, passOn));
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  project.env.AWS_ENDPOINT_URL = `http://127.0.0.1:${proxy.address().port}`;
+  const { ended } = runAside(project, ...at("shop.db"), "export", place);
+  project.env.AWS_ENDPOINT_URL = moto.url;
+  const outcome = await ended;
+  proxy.close();
+  assert.ok(hasSigned);
+  return outcome;
+}
+
+testOnMoto("an export owns its folder only if its own sign came first", async (project, moto) => {
+  await s3(moto, "bucket", "PUT");
+  project.ok(...at("shop.db"), "table", "create");
+  project.ok(...at("shop.db"), "create", "Customer", '{"customer_id":"c","name":"Ann"}');
+  const retried = await exportMeddling(project, moto, "s3://bucket/lost", () => "lose the reply");
+  assert.equal(retried.status, 0, retried.stderr);
+
+  const second = await exportMeddling(project, moto, "s3://bucket/raced", () => {
+    project.ok(...at("shop.db"), "export", "s3://bucket/raced");
+  });
+  assert.match(second.stderr, /exists already/);
+  project.ok(...at("copy.db"), "table", "create");
+  project.ok(...at("copy.db"), "import", "s3://bucket/raced");
+  assert.equal(project.items(...at("copy.db"), "scan").length, 1);
 });
 
 testOnMoto("requests to S3 are signed as moto expects", async (project, moto) => {
