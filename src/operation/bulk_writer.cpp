@@ -12,6 +12,7 @@
 #include "request/item_key.hpp"
 #include "request/transaction_plan.hpp"
 #include "value/text.hpp"
+#include "value/vectors.hpp"
 
 namespace monotable::detail {
 namespace {
@@ -172,11 +173,23 @@ task<> bulk_writer::add_guarded(const write_spec& spec, std::size_t position, co
     group_.take(std::move(single), *binding);
     co_return;
   }
+  if (spec.kind == write_kind::move) {
+    const std::optional<item> destination = planner.destination(call_.world.now());
+    if (!destination) {
+      // It may go to any key, so no other write runs beside it.
+      co_await finish_all_begun();
+      co_await start_group(std::move(single));
+      co_await finish_all_begun();
+      co_return;
+    }
+    add_once(single.written, identity_of(*spec.address.home, value_reader(*destination)));
+  }
   if (planner.concerns_relationships()) single.parents = planner.likely_parents();
   const auto is_in_group = [this](const std::string& identity) {
     return has(group_.written, identity) || has(group_.parents, identity);
   };
-  if (is_in_group(single.written.front()) || std::ranges::any_of(single.parents, is_in_group))
+  if (std::ranges::any_of(single.written, is_in_group) ||
+      std::ranges::any_of(single.parents, is_in_group))
     co_await flush_group();
   co_await start_group(std::move(single));
 }
@@ -377,10 +390,14 @@ task<> bulk_writer::write_together(write_group group, std::optional<error> failu
   }
 }
 
-task<> bulk_writer::finish(bool has_more) {
+task<> bulk_writer::finish_all_begun() {
   co_await flush_group();
   co_await flush();
   while (!jobs_.empty()) co_await finish_oldest();
+}
+
+task<> bulk_writer::finish(bool has_more) {
+  co_await finish_all_begun();
   co_await erase_postponed();
   if (unfinished_.empty()) co_return;
   std::ranges::stable_sort(unfinished_, {}, &unfinished_command::index);

@@ -54,6 +54,7 @@ class bulk_writer {
   task<> flush_group();
   task<> flush();
   task<> finish_oldest();
+  task<> finish_all_begun();
   task<> erase_postponed();
   /// Waits for room and budget. Returns why not, if the call is interrupted meanwhile.
   task<std::optional<error>> admit(const std::vector<std::size_t>& items, std::size_t units);

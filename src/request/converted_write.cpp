@@ -256,6 +256,7 @@ item converted_write::stored_form(item& after) {
     stored = convert_item(std::move(stored), target, target, {.renews_keys = true});
   if (&version != &target) check_is_whole(stored);
   if (live_ != nullptr) check_removals_last(after, stored);
+  if (spec_.kind == write_kind::update) check_counters_stay_up(after);
   return stored;
 }
 
@@ -302,6 +303,15 @@ void converted_write::check_removals_last(const item& after, const item& stored)
         find(after, place) == nullptr && find(seen_next, place) != nullptr)
       fail(errc::schema_outdated,
            "this field cannot be removed until the migration that fills it has run", field.name);
+  }
+}
+
+/// A whole value may bring an old counter along, which is passed over. An update means it.
+void converted_write::check_counters_stay_up(const item& after) const {
+  for (const field_model& field : binding_.version().model().fields) {
+    if (field.upkeep == field_upkeep::counter &&
+        amount_in(after, field.stored_name) < amount_in(view_.stored.value(), field.stored_name))
+      fail(errc::invalid_value, "the counter of a sequence cannot go down", field.name);
   }
 }
 

@@ -38,6 +38,7 @@ class converted_write {
   void check_undeclared_ciphertexts(const item& stored) const;
   item stored_form(item& after);
   bool keep_stamps(item& stored);
+  void check_counters_stay_up(const item& after) const;
   void check_removals_last(const item& after, const item& stored) const;
   void check_is_whole(const item& stored) const;
   [[nodiscard]] std::shared_ptr<item_transition> transition_to(const std::optional<item>& stored,

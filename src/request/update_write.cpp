@@ -186,6 +186,17 @@ void plan_move_to(const entity_model& entity, const item& moved, timestamp now, 
   plan.arrival->put(moved);
 }
 
+std::optional<item> destination_of_move(const write_subject& subject, timestamp now) {
+  const field_changes changes = changes_of(subject, now);
+  item fields = subject.fields;
+  for (const field_change& change : changes.all()) {
+    if (!change.field->in_primary_key) continue;
+    if (!change.outright) return std::nullopt;
+    fields.insert_or_assign(std::string(change.field->name), *change.outright);
+  }
+  return primary_key(subject.entity, fields);
+}
+
 bool plan_update(const write_subject& subject, timestamp now, expectation& expected,
                  write_plan& plan) {
   const field_changes changes = changes_of(subject, now);

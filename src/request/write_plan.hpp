@@ -90,6 +90,8 @@ bool plan_whole_write(const write_subject& subject, timestamp now, expectation& 
                       write_plan& plan);
 bool plan_erase(const write_subject& subject, expectation& expected, write_plan& plan);
 bool plan_check(const write_subject& subject, expectation& expected, write_plan& plan);
+/// The key that a move gives its item. Nothing if that depends on the stored item.
+std::optional<item> destination_of_move(const write_subject& subject, timestamp now);
 bool plan_update(const write_subject& subject, timestamp now, expectation& expected,
                  write_plan& plan);
 

@@ -138,6 +138,10 @@ std::vector<const field_model*> write_planner::made_key_fields() const {
   return made;
 }
 
+std::optional<item> write_planner::destination(timestamp now) const {
+  return attempt([&] { return destination_of_move(subject_.value(), now); }).value_or(std::nullopt);
+}
+
 void write_planner::remake_key(timestamp now) {
   if (made_key_fields().empty()) return;
   take_whole(spec_->whole, now);

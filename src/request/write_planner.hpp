@@ -20,6 +20,8 @@ class write_planner {
 
   [[nodiscard]] const write_spec& spec() const { return *spec_; }
   [[nodiscard]] const item& key() const { return subject_ ? subject_->key : untyped_key_; }
+  /// For a move: the item's new key, if the command alone tells it.
+  [[nodiscard]] std::optional<item> destination(timestamp now) const;
   /// The whole value that the last plan writes, or null.
   [[nodiscard]] const record* written() const { return subject_ ? subject_->whole.get() : nullptr; }
   /// The plain fields that the key was made from. Only a write to an entity has them.

@@ -183,6 +183,12 @@ const entity_version& version_tree::at(const lineage& entity, std::size_t versio
   return entity.versions.front();
 }
 
+bool version_tree::is_withdrawn(const lineage& entity, std::size_t version) const {
+  const std::size_t reached = at(entity, version).number;
+  while (version > reached) version = parents_[version - 1];
+  return version != reached;
+}
+
 const lineage* version_tree::lineage_of(const entity_model& entity, std::size_t version) const {
   for (const lineage& candidate : lineages_ | std::views::reverse) {
     if (is_same_entity(at(candidate, version).model(), entity)) return &candidate;

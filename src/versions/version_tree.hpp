@@ -108,6 +108,8 @@ class version_tree {
   [[nodiscard]] const std::deque<lineage>& lineages() const { return lineages_; }
   /// The entity as it is in this version of the table. One that was added later is in its first.
   [[nodiscard]] const entity_version& at(const lineage& entity, std::size_t version) const;
+  /// Whether the entity came with a version from which this one does not descend.
+  [[nodiscard]] bool is_withdrawn(const lineage& entity, std::size_t version) const;
   /// Whether any entity has a link in any version.
   [[nodiscard]] bool has_links() const;
   /// The same for an encrypted field.

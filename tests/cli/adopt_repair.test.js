@@ -314,6 +314,10 @@ testInFolder("converting an item leaves its inferred keys as they are", async (p
   project.ok("update", "Task", "id=1", "--set", "note=hi");
   project.fails(/2 repaired/, "audit", "--repair");
   const tasks = (await allStored(project)).filter((item) => item._type === "Task");
+  project.write("old.yaml", schema("y"));
+  project.write("monotable.yaml", schema("y").replace(", t]", ", task]"));
+  project.ok("migrate", "plan", "old.yaml");
+  project.fails(/keys or the type marker of Task/, "migrate", "up");
   assert.deepEqual(
     tasks.map(({ g, y }) => [g, y]),
     [
@@ -327,6 +331,15 @@ testInFolder("converting an item leaves its inferred keys as they are", async (p
 testInFolder("a key that cannot be carried over becomes a field", (project) => {
   const { fields } = adoptTasks(project, { composite: ["done"], casing: "upper" }).entities.Task;
   assert.equal(fields.h, "optional<string>");
+});
+
+testOnTable("ids in capitals are not taken for a mapping of case", async (project) => {
+  for (let n = 0; n < 20; n++) {
+    const marks = { __edb_e__: "Product", __edb_v__: "1" };
+    await store(project, { pk: `PRODUCT#SKU${n}`, sk: "META", id: `SKU${n}`, ...marks });
+  }
+  adoptLive(project);
+  assert.match(project.read("monotable.yaml"), /PRODUCT#\{id:raw\}/);
 });
 
 testOnTable("a key that fits every item wins over one that fits most", async (project) => {

@@ -141,6 +141,7 @@ testWith(numbered, "an import does not pass over a row's higher counter", (proje
   const rows = project.write("rows.csv", "p,last\na,50\n");
   project.fails(/a different item has this key/, "import", "Parent", rows);
   project.ok("import", "Parent", rows, "--overwrite");
+  project.fails(/last: .*cannot go down/, "update", "Parent", "p=a", "--set", "last=3");
   assert.deepEqual(each(project, "Parent", "last"), [50]);
 });
 

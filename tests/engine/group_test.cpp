@@ -118,6 +118,21 @@ TEST_F(Batches, LetTheLaterOfTwoWritesToAKeyWin) {
               ElementsAre(196, 197, 198, 199, 193, 194, 195));
 }
 
+TEST_F(Batches, OrderAMoveAmongTheWritesToItsNewKey) {
+  run(mt::put_all<lines>(many_lines(20)));
+  mt::write_list writes;
+  for (int i = 0; i < 20; ++i) {
+    const auto move = mt::move_item<lines>("c1", "o1", i);
+    writes.add(mt::erase<lines>("c1", "o1", 100 + i));
+    writes.add(i % 4 < 2 ? move.set(attr<&Line::number>, 100 + i)
+                         : move.increment(attr<&Line::number>, 100));
+    if (i % 2 == 1) writes.add(mt::erase<lines>("c1", "o1", 100 + i));
+  }
+  run(mt::batch(writes));
+  EXPECT_THAT(each(run(mt::query<lines>("c1")).items, &Line::number),
+              ElementsAre(100, 102, 104, 106, 108, 110, 112, 114, 116, 118));
+}
+
 TEST_F(Batches, KeepGuardsAndSayWhatIsLeft) {
   Customer rival = customer("c3");
   rival.email = "c0@example.com";

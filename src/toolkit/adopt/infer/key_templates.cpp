@@ -71,8 +71,12 @@ class template_finder {
     const auto lacks = [this](auto test) {
       return std::ranges::none_of(rests_, test, &key_rest::text);
     };
-    if (habits.maps_case && (lacks(has_upper_case) || lacks(has_lower_case)))
-      casings_ = {lacks(has_upper_case) ? ":lower" : ":upper", ""};
+    // Lower case is the library's default. Capitals show a mapping only in a key of its own making.
+    if (habits.maps_case && lacks(has_upper_case)) {
+      casings_ = {":lower", ""};
+    } else if (habits.maps_case && is_generated_ && lacks(has_lower_case)) {
+      casings_ = {":upper", ""};
+    }
   }
 
   found_template find() {

@@ -75,28 +75,6 @@ void add_consequences(const record_draft& draft, script& steps) {
   }
 }
 
-void add_losses_of_edit(script& steps, const version_tree& tree, version_span begun,
-                        std::size_t edited) {
-  const auto values_given = [&](const lineage& entity, std::size_t version) {
-    const entity_version& reached = tree.at(entity, version);
-    if (!reached.link || &reached == &tree.at(entity, begun.before)) return value(item());
-    version_steps giving{.rules = reached.link->steps().rules,
-                         .fills = reached.link->steps().fills};
-    for (field_rule& rule : giving.rules) rule.prefers_later = false;
-    return describe_steps(giving);
-  };
-  for (const lineage& entity : tree.lineages()) {
-    const entity_version& first_try = tree.at(entity, begun.after);
-    if (first_try.mark == tree.at(entity, begun.before).mark ||
-        values_given(entity, begun.after) == values_given(entity, edited))
-      continue;
-    steps.losses.push_back(
-        concat("take each ", first_try.model().spec.name,
-               " back through the steps as they were before the edit, and convert it again. That "
-               "can change values that newer code has written since"));
-  }
-}
-
 void add_guessed_keys(script& steps, const version_tree& tree, version_span versions) {
   const item_steps per_item{steps, tree, versions, false};
   for (const entity_model* entity : steps.target().entities) {

@@ -21,12 +21,6 @@ bool changes_rows(const entity_change& change);
 /// Tells what the versions that were added to the draft do beyond the script's own steps.
 void add_consequences(const record_draft& draft, script& steps);
 
-/// Asks for a yes if an unfinished migration, which had the versions `begun`, now leads to the
-/// version `edited` and gives other values. Nothing tells a value that its first try gave from a
-/// program's.
-void add_losses_of_edit(script& steps, const version_tree& tree, version_span begun,
-                        std::size_t edited);
-
 /// Asks for a yes if items will be rewritten by templates that `adopt` guessed, and nobody has
 /// confirmed.
 void add_guessed_keys(script& steps, const version_tree& tree, version_span versions);

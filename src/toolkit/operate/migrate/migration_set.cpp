@@ -316,9 +316,6 @@ std::vector<migration_report> migration_set::run_all(executor execute, table_sta
     next.versions = place_job(state, job_of(next));
     next.tree = state.draft.tree();
     if (!is_unmarked) add_consequences(state.draft, next.steps);
-    if (begun && !is_unmarked && begun->name == migration->name)
-      add_losses_of_edit(next.steps, *next.tree, {begun->version_before, begun->version_after},
-                         next.versions.after);
     add_relationship_losses(next.steps, begun && begun->way != way);
     add_counter_losses(next.steps, *next.tree, next.versions);
     add_guessed_keys(next.steps, *next.tree, next.versions);

@@ -81,9 +81,18 @@ class publisher {
     } else if (earlier != nullptr && !steps_.has_start && has_steps) {
       check_loses_no_field(earlier->model(), entry);
       changing_.push_back(entry);
+    } else if (is_planned_again(*entity)) {
+      changing_.push_back(entry);
     } else if (has_steps || !is_same_shape(*former, *entity)) {
       fail_broken_chain(*former);
     }
+  }
+
+  /// Whether the migration adds an entity that the table still has from a reversed one.
+  [[nodiscard]] bool is_planned_again(const entity_model& entity) const {
+    const lineage* recorded = draft_.tree()->lineage_of(entity, current_);
+    return recorded != nullptr && steps_.from.counterpart(entity) == nullptr &&
+           draft_.tree()->is_withdrawn(*recorded, current_);
   }
 
   /// A migration with no `from` cannot say what became of a field that only the table has.
