@@ -19,6 +19,8 @@ function(monotable_add_binding target source folder file_name)
   # The compiler's own folder would otherwise be searched wherever the package is installed.
   set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${file_name}
     LIBRARY_OUTPUT_DIRECTORY ${folder} CXX_VISIBILITY_PRESET hidden SKIP_BUILD_RPATH ON)
+  # With mold, the module would need SQLite and libcsv, although it uses neither.
+  set_target_properties(${target} PROPERTIES LINKER_TYPE DEFAULT)
   file(MAKE_DIRECTORY ${folder})
   foreach(file ${ARGN} ${engine} ${PROJECT_SOURCE_DIR}/LICENSE)
     configure_file(${file} ${folder}/ COPYONLY)

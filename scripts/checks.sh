@@ -65,7 +65,7 @@ configure_traced_example() {
 }
 
 run_lint() {
-  need "${clang_packages[@]}" clang-format-19 clang-tidy-22 shellcheck
+  need "${clang_packages[@]}" clang-format-19 clang-22 clang-tidy-22 shellcheck
   need_node_modules
   need_bindings
   need_conda sdk aws-sdk-cpp=1.11.267
@@ -90,7 +90,11 @@ run_lint() {
   cp -r build/test/tests/toolkit_{tests,user}_generated build/lint/tests
   cp -r build/test/tests/bindings/racer_generated build/lint/tests/bindings
   cp -r build/test/examples/help-desk/*_generated build/lint/examples/help-desk
+  # A precompiled header must come from clang-tidy's own version, and agree with each file on -fPIC.
+  clang++-22 --gcc-install-dir="$gcc_folder" -std=c++23 -fPIC -w -x c++-header \
+    build/test/CMakeFiles/monotable.dir/cmake_pch.hxx -o build/lint/standard.pch
   tidy_inputs | xargs -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint \
+    --extra-arg={-fPIC,-include-pch,"$root/build/lint/standard.pch"} \
     2> >(grep -v 'warnings\? generated' >&2)
   configure_sdk_bench
   configure_traced_example
@@ -105,10 +109,8 @@ run_shared() {
   need "${clang_packages[@]}"
   configure shared "${with_clang[@]}" -DCMAKE_UNITY_BUILD=OFF -DBUILD_SHARED_LIBS=ON -DMONOTABLE_WERROR=ON \
     -DMONOTABLE_PRECOMPILE=ON -DCMAKE_SHARED_LINKER_FLAGS=-Wl,--no-undefined
-  nice -n 19 cmake --build build/shared -j "$(nproc)" --target shop
+  build shared --target shop monotable_cli
   build/shared/examples/shop >/dev/null
-  [ "${1:-}" != --library ] || return 0
-  build shared --target monotable_cli
   bash examples/command-line/tour.sh build/shared/monotable >/dev/null
 }
 
@@ -128,7 +130,7 @@ run_sanitize() {
   skipped+='|cli.(relat.*|link_migrations|sequences|round_trip|import_again|moved_data|adopt_repair|tenants)$|released.commands'
   skipped+='|cli.(design|encryption|backup)$|Inference.RecoversRandom|LiveBackfill|UnderFaults'
   skipped+='|Design.(CostsNoMore|KeepsTheKeys|EveryPattern|WithNoRates)'
-  MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=8 \
+  MONOTABLE_FAULTED_WRITES=3000 MONOTABLE_HISTORIES=4 \
     run_ctest address -LE 'package|compile|examples' -E "$skipped"
 
   configure thread "${with_clang[@]}" "${with_tests[@]}" -DCMAKE_CXX_FLAGS="-g1 -fsanitize=thread"

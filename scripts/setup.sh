@@ -25,10 +25,8 @@ need() {
   fi
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   echo "Installing ${missing[*]}"
-  # CI runs two commands at once, and apt fails where it could wait.
-  mkdir -p "$root/build"
-  flock "$root/build/apt.lock" "${as_root[@]}" apt-get update -qq
-  flock "$root/build/apt.lock" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
