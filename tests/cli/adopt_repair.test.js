@@ -1,6 +1,7 @@
 // What `adopt` gives must be safe to repair by.
 import assert from "node:assert/strict";
 import { parse, stringify } from "yaml";
+import { testOnChange } from "./changes.js";
 import { allStored, claimKey, removeRecord, store, unstore } from "./stored.js";
 import { testInFolder, testOnTable } from "./support.js";
 
@@ -297,36 +298,44 @@ testInFolder("a value that another library writes is not multiplied in place", a
   project.fails(/Task.cost in every item that another library puts/, "migrate", "up");
 });
 
-testInFolder("converting an item leaves its inferred keys as they are", async (project) => {
-  const schema = (field) => `{monotable: 1,
-    table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [g]}}},
-    entities: {Task: {key: ["t#{id:raw}", t], indexes: {gsi1: ["by#{id}"]}, inferred: [g],
-                      fields: {id: string, note: optional<string>, ${field}: optional<int>}}}}`;
-  project.write("monotable.yaml", schema("x"));
-  await project.startEngine();
-  project.write("old.yaml", schema("x"));
-  project.write("monotable.yaml", schema("y"));
-  project.ok("migrate", "plan", "old.yaml", "--rename", "Task.x=y");
-  project.fails(/miss any update that another library makes/, "migrate", "up");
-  project.ok("migrate", "up", "--yes");
-  for (const [id, more] of Object.entries({ 1: {}, 2: {}, 3: { g: "own" } }))
-    await store(project, { pk: `t#${id}`, sk: "t", _type: "Task", id, x: 5, ...more });
-  project.ok("update", "Task", "id=1", "--set", "note=hi");
-  project.fails(/2 repaired/, "audit", "--repair");
-  const tasks = (await allStored(project)).filter((item) => item._type === "Task");
-  project.write("old.yaml", schema("y"));
-  project.write("monotable.yaml", schema("y").replace(", t]", ", task]"));
-  project.ok("migrate", "plan", "old.yaml");
-  project.fails(/keys or the type marker of Task/, "migrate", "up");
-  assert.deepEqual(
-    tasks.map(({ g, y }) => [g, y]),
-    [
-      [undefined, 5],
-      [undefined, 5],
-      ["own", 5],
-    ],
-  );
-});
+const sharedTasks = (field) => `{monotable: 1,
+  table: {name: Shop, key: [pk, sk], indexes: {gsi1: {key: [g]}}},
+  entities: {Task: {key: ["t#{id:raw}", t], indexes: {gsi1: ["by#{id}"]}, inferred: [g],
+                    fields: {id: string, note: optional<string>, ${field}: optional<int>}}}}`;
+
+testOnChange(
+  "a new key in another library's layout asks",
+  sharedTasks("x"),
+  sharedTasks("x").replace(", t]", ", task]"),
+  (project) => {
+    project.plan();
+    project.fails(/keys or the type marker of Task/, "migrate", "up");
+  },
+);
+
+testOnChange(
+  "converting an item leaves its inferred keys as they are",
+  sharedTasks("x"),
+  sharedTasks("y"),
+  async (project) => {
+    project.plan("--rename", "Task.x=y");
+    project.fails(/miss any update that another library makes/, "migrate", "up");
+    project.ok("migrate", "up", "--yes");
+    for (const [id, more] of Object.entries({ 1: {}, 2: {}, 3: { g: "own" } }))
+      await store(project, { pk: `t#${id}`, sk: "t", _type: "Task", id, x: 5, ...more });
+    project.ok("update", "Task", "id=1", "--set", "note=hi");
+    project.fails(/2 repaired/, "audit", "--repair");
+    const tasks = (await allStored(project)).filter((item) => item._type === "Task");
+    assert.deepEqual(
+      tasks.map(({ g, y }) => [g, y]),
+      [
+        [undefined, 5],
+        [undefined, 5],
+        ["own", 5],
+      ],
+    );
+  },
+);
 
 testInFolder("a key that cannot be carried over becomes a field", (project) => {
   const { fields } = adoptTasks(project, { composite: ["done"], casing: "upper" }).entities.Task;
